@@ -1,0 +1,1 @@
+"""The registry of sentences, and the checks behind them."""

@@ -1,0 +1,52 @@
+"""The four ways in which things go wrong. Each has one meaning for a verdict."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class Refusal(Exception):
+    """Bad input. The message names the place, the cause and the next step; the exit code is 2."""
+
+
+class Fault(Exception):
+    """The CLI, the model's service or the set-up broke: an error that stays out of the pass rate.
+
+    A transient fault is retried. A rate limit is a transient fault that also lowers how many trials run at once.
+    """
+
+    def __init__(self, message: str, *, transient: bool = False, rate_limited: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient or rate_limited
+        self.rate_limited = rate_limited
+
+
+class Overrun(Exception):
+    """The agent ran past its time, turn, cost, output or file limit: the trial has failed."""
+
+
+class Unknown(Exception):
+    """The evidence cannot answer. Raised inside a check, it makes the criterion undecided, with this reason."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file, line or key in front of any refusal raised inside."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(f"{place}: {refusal}") from None
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:
+    import difflib
+
+    by_lower = {name.lower(): name for name in known}
+    matches = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=cutoff)
+    return by_lower[matches[0]] if matches else None
+
+
+def no_such(kind: str, name: str, known: Iterable[str], where: str = "") -> Refusal:
+    """A refusal of an unknown name, which offers the nearest known one."""
+    guess = nearest(name, known)
+    advice = f'Did you mean "{guess}"?' if guess else "There is none to choose from."
+    return Refusal(f'there is no {kind} "{name}"{where and " in " + where}. {advice}')

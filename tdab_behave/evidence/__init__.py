@@ -1,0 +1,1 @@
+"""What a check may ask: transcript, timeline, files and test outcomes."""

@@ -1,0 +1,1 @@
+"""Loops over trials: compare, ablate, bisect and calibrate."""

@@ -1,0 +1,1 @@
+"""Text, sentences and YAML as people write them."""

@@ -1,0 +1,134 @@
+"""YAML into typed structures, with errors that name file, line and key.
+
+The field's type decides how a scalar is read, never YAML's guess: `version: 2.10` stays "2.10" and `say: no` stays "no".
+"""
+
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+import yaml
+from msgspec import inspect as types
+
+from tdab_behave.errors import Refusal, located, no_such
+from tdab_behave.reading.text import flag, number, read_text, shown, whole_number
+
+T = TypeVar("T")
+
+MAX_NODES = 200_000
+MAX_DEPTH = 50
+_SCALARS: dict[type, Any] = {types.StrType: str, types.IntType: whole_number, types.FloatType: number, types.BoolType: flag}
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def load(path: Path, shape: type[T]) -> T:
+    """The file's content as a `shape`: a Struct, or a list, tuple or dict of them. A Struct may refuse in `__post_init__`."""
+    name = shown(path)
+    try:
+        node = yaml.compose(_spaced(read_text(path)), Loader=_Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise Refusal(f"{name}:{mark.line + 1 if mark else 1}: this is not valid YAML: {error.problem}{context}.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise Refusal(f"{name}: this is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8 text.") from None
+    return cast(T, _Reader(name).read(node or yaml.compose("~"), types.type_info(shape), ()))
+
+
+def scalar(text: str, kind: types.Type) -> Any:
+    """One typed-in value, from a file or a command line, as its field's type."""
+    if isinstance(kind, types.UnionType):
+        return scalar(text, kind.types[0])
+    if isinstance(kind, types.LiteralType):
+        if text.lower() not in kind.values:
+            raise no_such("choice", text, map(str, kind.values))
+        return text.lower()
+    if type(kind) not in _SCALARS:
+        raise Refusal(f'expected {_described(kind)}, but found "{text}".')
+    value = _SCALARS[type(kind)](text)
+    if isinstance(kind, types.IntType | types.FloatType):
+        if kind.ge is not None and value < kind.ge:
+            raise Refusal(f"{text} is too small; the least is {kind.ge}.")
+        if kind.gt is not None and value <= kind.gt:
+            raise Refusal(f"{text} is too small; it must be more than {kind.gt}.")
+        if kind.le is not None and value > kind.le:
+            raise Refusal(f"{text} is too large; the limit is {kind.le}.")
+    return value
+
+
+def _spaced(text: str) -> str:
+    """YAML forbids indenting with tabs. A file that is indented with nothing else has one plain meaning."""
+    lines = text.split("\n")
+    if any(line.startswith((" ", "\xa0")) for line in lines if not line.lstrip().startswith("#") and line.strip()):
+        return "\n".join(_reindented(line, "\xa0", " ") for line in lines)
+    return "\n".join(_reindented(line, "\t", "  ") for line in lines)
+
+
+def _reindented(line: str, odd: str, plain: str) -> str:
+    body = line.lstrip(odd)
+    return plain * (len(line) - len(body)) + body
+
+
+def _described(kind: types.Type) -> str:
+    if isinstance(kind, types.StructType | types.DictType):
+        return "keys with values"
+    return "a list" if isinstance(kind, types.CollectionType) else "a single value (put it in quotes if it holds a colon)"
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._nodes = 0
+
+    def read(self, node: yaml.Node, kind: types.Type, keys: tuple[str, ...]) -> Any:
+        self._nodes += 1
+        if self._nodes > MAX_NODES or len(keys) > MAX_DEPTH:
+            raise Refusal(f"{self._name}: more than the limit of {MAX_NODES} values, or of {MAX_DEPTH} levels.")
+        empty = node.tag.endswith(":null")
+        if isinstance(kind, types.UnionType):
+            return None if empty and kind.includes_none else self.read(node, kind.types[0], keys)
+        if isinstance(kind, types.StructType | types.DictType) and (empty or isinstance(node, yaml.MappingNode)):
+            pairs = {} if empty else self._pairs(node, keys)
+            if isinstance(kind, types.StructType):
+                return self._struct(node, pairs, kind, keys)
+            return {key: self.read(value, kind.value_type, (*keys, key)) for key, (_, value) in pairs.items()}
+        if isinstance(kind, types.CollectionType):
+            items = node.value if isinstance(node, yaml.SequenceNode) else [] if empty else [node]
+            values = [self.read(item, kind.item_type, keys) for item in items]
+            return values if isinstance(kind, types.ListType) else tuple(values)
+        with located(self._place(node, keys)):
+            if not isinstance(node, yaml.ScalarNode):
+                raise Refusal(f"expected {_described(kind)}.")
+            return scalar(node.value, kind)
+
+    def _pairs(self, node: yaml.Node, keys: tuple[str, ...]) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in node.value:
+            if key.tag.endswith(":merge") and isinstance(value, yaml.MappingNode) and value is not node:
+                merged |= self._pairs(value, keys)
+            elif (word := str(key.value).strip()) in own:
+                first = own[word][0].start_mark.line + 1
+                raise Refusal(f'{self._place(key, keys)}: "{word}" is given twice, first on line {first}. Keep one.')
+            else:
+                own[word] = (key, value)
+        return merged | own
+
+    def _struct(
+        self, node: yaml.Node, pairs: dict[str, tuple[yaml.Node, yaml.Node]], kind: types.StructType, keys: tuple[str, ...]
+    ) -> msgspec.Struct:
+        fields = {field.encode_name: field for field in kind.fields}
+        values = {}
+        for word, (key, value) in pairs.items():
+            if word not in fields:
+                with located(self._place(key, keys)):
+                    raise no_such("key", word, fields)
+            values[fields[word].name] = self.read(value, fields[word].type, (*keys, word))
+        with located(self._place(node, keys)):
+            for field in fields.values():
+                if field.required and field.name not in values:
+                    raise Refusal(f'the key "{field.encode_name}" is missing.')
+            return kind.cls(**values)
+
+    def _place(self, node: yaml.Node, keys: tuple[str, ...]) -> str:
+        return f"{self._name}:{node.start_mark.line + 1}" + (f": {'.'.join(keys)}" if keys else "")

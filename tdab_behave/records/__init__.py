@@ -1,0 +1,1 @@
+"""The run folder, pins and drift, and redaction."""

@@ -1,0 +1,147 @@
+"""results.json: the record of a run. Every later release must open what these structures write."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tdab_behave.evidence.dossier import Performance
+from tdab_behave.scoring.gates import Gate
+from tdab_behave.scoring.verdicts import Judgement, Outcome, Result, ScenarioVerdict, TrialVerdict
+from tdab_behave.transcripts.events import Usage
+
+FORMAT = 1
+
+
+class AgentRecord(Struct, frozen=True):
+    type: str
+    model: str | None = None
+    version: str | None = None
+    profile: str | None = None
+    effort: str | None = None
+    rehearsal: bool = False
+    hosted: bool = False
+
+
+class CriterionRecord(Struct, frozen=True, kw_only=True):
+    text: str
+    weight: float | Literal["required"]
+    decided_by: Literal["code", "judge"]
+    verdict: Outcome
+    evidence: tuple[str, ...]
+    at: tuple[int, ...] = ()
+    """The indexes of the transcript's events that the verdict rests on."""
+    step: int = 0
+    """Which of the scenario's steps states it, from 0."""
+    judgement: Judgement | None = None
+
+
+class TrialRecord(Struct, kw_only=True):
+    number: int
+    """Its place in launch order, from 1. A retry keeps the number."""
+    verdict: TrialVerdict
+    reason: str = ""
+    """Why it failed or is an error, where no criterion says so."""
+    fault: bool = False
+    """The error is the service's or the set-up's, so it stays out of the pass rate."""
+    score: float = 1.0
+    reply: str = ""
+    agent: AgentRecord | None = None
+    steps: list[Performance] = []
+    criteria: list[CriterionRecord] = []
+    usage: Usage = Usage(cost=0.0)
+    """Over all roles."""
+    seconds: float = 0.0
+    seed: int = 0
+    confinement: str = "none"
+    fingerprint: str = ""
+    """The digest of the scenario's `fingerprint` when this trial ran."""
+    recording: str | None = None
+    folder: str | None = None
+    """Where in the run folder its evidence lies."""
+    abandoned: Literal["interrupted", "retried", "surplus"] | None = None
+
+    @property
+    def result(self) -> Result:
+        if self.verdict is TrialVerdict.ERROR:
+            return Result.FAULT if self.fault else Result.DOUBT
+        return Result.PASS if self.verdict is TrialVerdict.PASSED else Result.FAIL
+
+
+class StepText(Struct, frozen=True, omit_defaults=True):
+    """A step as the feature gives it."""
+
+    keyword: str
+    text: str
+    doc: str | None = None
+    table: tuple[tuple[str, ...], ...] = ()
+    """With its heading row first."""
+
+
+class Fingerprint(Struct, frozen=True, omit_defaults=True):
+    """All that a scenario's trials depend on. A file is given by its digest in the store."""
+
+    agent: dict[str, str] = {}
+    judge: dict[str, str] = {}
+    stagehand: dict[str, str] = {}
+    guidance: dict[str, str] = {}
+    """By path in the project."""
+    kata: dict[str, str] = {}
+    scenario: dict[str, str] = {}
+    """Its steps, its scorecard files, the team's own code and this framework's version."""
+
+
+class ScenarioRecord(Struct, kw_only=True):
+    id: str
+    """The same from run to run, and safe as a file name."""
+    feature: str
+    name: str
+    verdict: ScenarioVerdict
+    reason: str = ""
+    file: str = ""
+    line: int = 0
+    rule: str | None = None
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    steps: tuple[StepText, ...] = ()
+    arm: str | None = None
+    """In an experiment, a scenario is listed once for each arm."""
+    gate: Gate = Gate()
+    agent: AgentRecord | None = None
+    rehearsal: bool = False
+    fingerprint: Fingerprint = Fingerprint()
+    drift: tuple[str, ...] | None = None
+    """If it passed in an earlier run and fails now: what differs. Empty if nothing does."""
+    carried_from: str | None = None
+    """The run whose trials these are, if it was not run again."""
+    trials: list[TrialRecord] = []
+    abandoned: list[TrialRecord] = []
+
+
+class FeatureRecord(Struct, frozen=True, kw_only=True):
+    name: str
+    file: str
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    rules: dict[str, str] = {}
+    """Each Rule's description, by its name."""
+
+
+class RunRecord(Struct, kw_only=True):
+    format: int = FORMAT
+    id: str
+    kind: str = "run"
+    """The command that made it: run, rescore, audit, compare, and so on."""
+    framework: str = ""
+    """The version of tdab-behave."""
+    started: str = ""
+    """ISO 8601, in UTC."""
+    seconds: float = 0.0
+    finished: bool = False
+    stopped: str | None = None
+    """Why it ended early: an interruption, a cap, or one fault in every trial."""
+    arguments: tuple[str, ...] = ()
+    """behave's arguments, with which it can be resumed."""
+    seed: int = 0
+    shard: str | None = None
+    features: list[FeatureRecord] = []
+    scenarios: list[ScenarioRecord] = []

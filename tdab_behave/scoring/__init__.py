@@ -1,0 +1,1 @@
+"""Verdicts, scorecard arithmetic and statistics, as pure functions."""

@@ -1,0 +1,1 @@
+"""The director, the baton and the subagents of one trial."""

@@ -1,0 +1,1 @@
+"""Gherkin sentences, each of which writes a cue."""

@@ -1,0 +1,1 @@
+"""The event model, and one reader for each format of transcript."""

@@ -1,0 +1,1 @@
+"""Katas, guidance, the folders that agents work in, and snapshots of them."""

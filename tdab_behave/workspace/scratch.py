@@ -1,0 +1,77 @@
+"""A run's temporary folders, and the work in them that is done once for all of its trials."""
+
+import fcntl
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from tdab_behave.processes.confinement import Confinement, bubblewrap
+from tdab_behave.workspace.blindness import is_neutral
+from tdab_behave.workspace.environment import neutral_environment
+from tdab_behave.workspace.python import make_neutral_python
+from tdab_behave.workspace.snapshots import Scanner, remove
+from tdab_behave.workspace.store import Files, Store, Tree, digest_of, write_atomically
+
+
+class Scratch:
+    """Two neutral folders outside the project: `private` is ours, and agents work in `public`.
+
+    It is made before any trial is forked, and each method may be called from any of the run's processes.
+    """
+
+    def __init__(self, project: Path, *, confine: bool = True, secret: Sequence[Path] = ()) -> None:
+        """`secret` names folders outside the project that an agent must not read, such as a run folder."""
+        base = Path(tempfile.gettempdir()).resolve()
+        if not is_neutral(str(base)) or base.is_relative_to(project):
+            base = Path("/tmp").resolve()
+        self.project = project
+        self.private = Path(tempfile.mkdtemp(dir=base))
+        self.public = Path(tempfile.mkdtemp(dir=base))
+        self.shared = self.public / "opt"
+        """Read-only to agents: the neutral Python, and what katas' set-up made."""
+        for folder in (self.private / "objects", self.private / "once", self.shared):
+            folder.mkdir()
+        self.store = Store(self.private / "objects")
+        self.python = self.shared / "python"
+        self.environment = neutral_environment(self.python, project)
+        self.confinement = self._confinement(base, secret) if confine else None
+        self._captured: dict[Path, Tree] = {}
+
+    def _confinement(self, base: Path, secret: Sequence[Path]) -> Confinement | None:
+        if not (program := bubblewrap()):
+            return None
+        hidden = (base, Path("/tmp").resolve(), self.project, *secret)
+        on_path = [Path(folder) for folder in self.environment["PATH"].split(os.pathsep)[1:]]
+        programs = [folder for folder in on_path if folder.is_relative_to(base)]
+        return Confinement(program, hidden=tuple(dict.fromkeys(hidden)), readable=(self.shared, *programs))
+
+    def provide_python(self) -> None:
+        self.once("python", lambda: make_neutral_python(self.python) or b"")  # type: ignore[func-returns-value]
+
+    def capture(self, folder: Path) -> Files:
+        """A folder of the project's, read once a run, so that an edit in mid-run cannot mix two versions."""
+        if folder not in self._captured:
+            self._captured[folder] = Scanner(folder, self.store).scan()
+        return Files(self._captured[folder], self.store)
+
+    def once(self, key: str, make: Callable[[], bytes]) -> bytes:
+        """What `make` returns, made by the first process that asks for this key while the others wait."""
+        place = self.private / "once" / digest_of(key.encode())
+        if not place.exists():
+            with locked(place.with_suffix(".lock")):
+                if not place.exists():
+                    write_atomically(place, make())
+        return place.read_bytes()
+
+    def remove(self) -> None:
+        remove(self.public)
+        remove(self.private)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,73 @@
+"""The folder that an agent works in, with its home, its environment and its confinement."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tdab_behave.processes.confinement import Confinement
+from tdab_behave.processes.deadline import Deadline
+from tdab_behave.processes.running import Completed, run
+from tdab_behave.settings import expanded
+from tdab_behave.workspace.kata import KataSpec
+from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.snapshots import remove
+
+
+@dataclass(frozen=True)
+class Workspace:
+    room: Path
+    """Holds the workspace, a home and a temporary folder, and is all that a confined program can write to."""
+    env: Mapping[str, str]
+    confinement: Confinement | None
+
+    @classmethod
+    def allot(cls, scratch: Scratch, within: Path | None = None) -> "Workspace":
+        """A workspace at a path of its own, which `create` then makes."""
+        room = (within or scratch.public) / os.urandom(5).hex()
+        env = scratch.environment | {"HOME": str(room / "home"), "TMPDIR": str(room / "tmp")}
+        return cls(room, env, scratch.confinement and scratch.confinement.opened(writable=[room]))
+
+    @property
+    def path(self) -> Path:
+        return self.room / "project"
+
+    @property
+    def home(self) -> Path:
+        return self.room / "home"
+
+    @property
+    def tmp(self) -> Path:
+        return self.room / "tmp"
+
+    def create(self) -> "Workspace":
+        for folder in (self.room, self.path, self.home, self.tmp):
+            folder.mkdir()
+        return self
+
+    def remove(self) -> None:
+        remove(self.room)
+
+    def for_kata(self, spec: KataSpec) -> "Workspace":
+        return self.with_env({name: expanded(value) for name, value in spec.env.items()})
+
+    def with_env(self, env: Mapping[str, str]) -> "Workspace":
+        return replace(self, env={**self.env, **env})
+
+    def opened(self, readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> "Workspace":
+        """The same workspace, whose programs may also reach these paths."""
+        return replace(self, confinement=self.confinement and self.confinement.opened(readable, writable))
+
+    def unconfined(self) -> "Workspace":
+        return replace(self, confinement=None)
+
+    def command_line(self, argv: Sequence[str]) -> list[str]:
+        return self.confinement.wrap(argv, self.path) if self.confinement else list(argv)
+
+    def run(
+        self, argv: Sequence[str], deadline: Deadline, stdin: str = "", on_line: Callable[[bytes], bool] | None = None
+    ) -> Completed:
+        return run(self.command_line(argv), cwd=self.path, env=self.env, deadline=deadline, stdin=stdin, on_line=on_line)
+
+    def shell(self, command: str, deadline: Deadline) -> Completed:
+        return self.run(["bash", "-c", command], deadline)
