@@ -1,0 +1,4 @@
+test: python -m pytest
+tests: ["tests/**"]
+source: ["src/**"]
+reading: ["README.md", "pyproject.toml", "src/**", "tests/**"]
