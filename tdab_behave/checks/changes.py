@@ -1,0 +1,52 @@
+"""What the agent changed, all told."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from tdab_behave.checks.arguments import Text
+from tdab_behave.checks.paths import refuse_misshapen
+from tdab_behave.checks.registry import Setting, check
+from tdab_behave.checks.searching import counted, search, some
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.scoring.verdicts import Verdict, met, unmet
+from tdab_behave.workspace.globs import Globs
+
+
+def _workspace_globs(_: Setting, globs: Globs) -> None:
+    for pattern in globs.patterns:
+        refuse_misshapen(pattern)
+
+
+@check('the agent changed only "{globs}"', validate=_workspace_globs)
+def changed_only(evidence: Evidence, globs: Globs) -> Verdict:
+    """Met when every file that it created, changed or deleted matches one of the globs."""
+    told = {change.path: f"it {change.verb} {change.path}" for change in evidence.changes}
+    if outside := [line for path, line in told.items() if path not in globs]:
+        return unmet(*some(outside))
+    return met(*some(told.values() or ["every file is as the agent got it"]))
+
+
+@check("the agent changed nothing")
+def changed_nothing(evidence: Evidence) -> Verdict:
+    """Met when every file is as the agent got it, and there is no new one."""
+    return changed_only(evidence, Globs(()))
+
+
+@check('the agent\'s changes do not contain "{text}"')
+def changes_do_not_contain(evidence: Evidence, text: Text) -> Verdict:
+    """Met when no line that it added or rewrote holds the text. Lines that it removed do not count."""
+    if hits := search(evidence, text, _additions(evidence)):
+        return unmet(*some(f"{hit.source[0]}:{hit.source[1] + hit.line - 1}: {hit.quote}" for hit in hits))
+    return met(f"{text} is not in what it added to {counted(len(evidence.changes), 'file')}")
+
+
+def _additions(evidence: Evidence) -> Iterator[tuple[tuple[str, int], str]]:
+    """Each run of added lines, by its file and first line. A file that was only moved has none."""
+    moved = [evidence.start.tree[change.path] for change in evidence.changes if change.verb == "deleted"]
+    for change in evidence.changes:
+        if change.verb == "created" and (entry := evidence.files.tree[change.path]) in moved:
+            moved.remove(entry)
+            continue
+        for _, run in groupby(enumerate(change.added_lines), key=lambda each: each[1][0] - each[0]):
+            lines = [line for _, line in run]
+            yield (change.path, lines[0][0]), "\n".join(text for _, text in lines)
