@@ -1,0 +1,1 @@
+"""What the agents that run a CLI over pipes have in common."""

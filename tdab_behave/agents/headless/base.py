@@ -1,0 +1,140 @@
+"""The base of the agents that start a CLI once a turn and read its stream of JSON lines."""
+
+import json
+import shlex
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from tdab_behave.agents.agent import Agent, Engagement
+from tdab_behave.agents.headless.program import Program, find_program
+from tdab_behave.agents.scripted_model.loopback import Loopback, as_json
+from tdab_behave.errors import Fault, Overrun, Refusal
+from tdab_behave.processes.deadline import Deadline
+from tdab_behave.processes.running import Completed
+from tdab_behave.settings import Profile
+from tdab_behave.workspace.scratch import Scratch
+
+Json = dict[str, Any]
+Server = TypeVar("Server", bound=Loopback)
+
+# Imports `_socket` alone, since it runs before and after every action.
+_RELAY = """\
+import _socket, sys
+host, path = sys.argv[1].removeprefix("http://").split("/", 1)
+body, reply = sys.stdin.buffer.read(), b""
+link = _socket.socket()
+link.connect(("127.0.0.1", int(host.split(":")[1])))
+link.sendall(b"POST /%s HTTP/1.0\\r\\nContent-Length: %d\\r\\n\\r\\n" % (path.encode(), len(body)) + body)
+while chunk := link.recv(65536):
+    reply += chunk
+sys.stdout.buffer.write(reply.partition(b"\\r\\n\\r\\n")[2])
+"""
+
+
+class HeadlessAgent(Agent):
+    keys = frozenset(
+        {"model", "version", "effort", "command", "base_url", "price", "max_turns", "max_cost", "writable"}
+    )
+    can_attempt = True
+    program_name: ClassVar[str]
+    install: ClassVar[str]
+    """The command that installs the CLI."""
+    quiet: ClassVar[dict[str, str]] = {}
+    """The variables that stop its updates and telemetry."""
+
+    def __init__(self, engagement: Engagement) -> None:
+        super().__init__(engagement)
+        self.profile = engagement.profile
+        self.program = self.find(self.profile, engagement.scratch)
+        env = engagement.workspace.env
+        direct = ",".join(filter(None, (env.get("NO_PROXY") or env.get("no_proxy"), "127.0.0.1")))
+        self.workspace = engagement.workspace.opened(self.program.readable).with_env(
+            self.quiet | {"NO_PROXY": direct, "no_proxy": direct}
+        )
+        """The engagement's workspace as the CLI gets it. A subclass adds its login and the like."""
+        self._servers: list[Loopback] = []
+
+    @classmethod
+    def bundled(cls) -> Path | None:
+        """The copy of the CLI that an extra of ours installed."""
+        return None
+
+    @classmethod
+    def find(cls, profile: Profile, scratch: Scratch) -> Program:
+        return find_program(profile, scratch, cls.program_name, cls.install, cls.bundled())
+
+    @classmethod
+    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
+        """The CLI's version. A subclass goes on to look for the login."""
+        program = cls.find(profile, scratch)
+        version = scratch.once(f"version {program}", lambda: program.version(scratch, cls.quiet).encode()).decode()
+        if profile.version not in (None, version):
+            raise Refusal(
+                f"the profile asks for version {profile.version}, but {cls.program_name} is {version}. "
+                "Install that version and name it in `command`, or change `version`."
+            )
+        return version
+
+    def serve(self, server: Server) -> Server:
+        """Keep a server until the conversation is closed."""
+        self._servers.append(server)
+        return server
+
+    def hook_url(self, on_hook: Callable[[Json], Json]) -> str:
+        """Where our own hook posts its input. What `on_hook` returns is the hook's output."""
+        return self.serve(Loopback(lambda request: as_json(on_hook(request.json)))).url
+
+    def hook_command(self, on_hook: Callable[[Json], Json]) -> str:
+        """The same as a shell command, for a hook that cannot be an HTTP request."""
+        relay = self.workspace.room / "sync.py"
+        relay.write_text(_RELAY)
+        python = self.engagement.scratch.python / "bin" / "python"
+        self.engagement.scratch.provide_python()
+        return shlex.join([str(python), "-IS", str(relay), self.hook_url(on_hook)])
+
+    def converse(
+        self, arguments: Sequence[str], stdin: str, deadline: Deadline, hear: Callable[[Json], bool]
+    ) -> Completed:
+        """Run the CLI for one turn, under the limits of time, output and files.
+
+        `hear` gets each event and answers whether the turn's last event has come. It may raise, which ends the CLI.
+        """
+        finished = False
+
+        def on_line(line: bytes) -> bool:
+            nonlocal finished
+            if (event := _event(line)) is not None:
+                finished = hear(event)
+            self._raise_for_threads()
+            return finished
+
+        done = self.workspace.run([*self.program.argv, *arguments], deadline, stdin, on_line)
+        self._raise_for_threads()
+        if done.overrun:
+            raise Overrun(f"the agent ran past {done.overrun}")
+        if not finished:
+            said = done.stderr.strip()[-1500:] or "it printed no error"
+            raise Fault(
+                f"{self.program_name} exited with {done.exit_code} before its turn was over: {said}", transient=True
+            )
+        return done
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.pop().close()
+
+    def _raise_for_threads(self) -> None:
+        if self.engagement.camera.overrun:
+            raise self.engagement.camera.overrun
+        for server in self._servers:
+            if server.crash:
+                raise Fault(f"a request of {self.program_name} could not be served: {server.crash!r}") from server.crash
+
+
+def _event(line: bytes) -> Json | None:
+    try:
+        event = json.loads(line)
+    except ValueError:
+        return None
+    return event if isinstance(event, dict) else None

@@ -1,0 +1,29 @@
+"""Telling from a service's complaint whether to wait, to try again or to give up."""
+
+import re
+
+from tdab_behave.errors import Fault
+
+_SPENT = re.compile(
+    r"credit balance|billing|insufficient.quota|exceeded your current quota|daily quota"
+    r"|usage limit|spend limit|hit your \w* ?limit|out of (extra )?usage",
+    re.IGNORECASE,
+)
+_BUSY = re.compile(r"rate.?limit|too many requests|overloaded|resource.exhausted", re.IGNORECASE)
+_LOGIN = re.compile(r"api.key|/login|not logged in|unauthori[sz]ed|authenticat", re.IGNORECASE)
+_STATUS = re.compile(r"(?:status|error|code|http)\W{1,4}([45]\d\d)\b", re.IGNORECASE)
+_WORTH_REPEATING = (408, 409, 499)
+
+
+def service_fault(complaint: str, status: int | None = None) -> Fault:
+    """A bad key, a spent quota or a bad request is permanent. What is not recognised is worth another try."""
+    if status is None and (quoted := _STATUS.search(complaint)):
+        status = int(quoted[1])
+    message = f"the model's service failed: {complaint.strip()[:1500]}"
+    if _SPENT.search(complaint):
+        return Fault(message)
+    if status in (429, 529) or _BUSY.search(complaint):
+        return Fault(message, rate_limited=True)
+    if status is None:
+        return Fault(message, transient=not _LOGIN.search(complaint))
+    return Fault(message, transient=status >= 500 or status in _WORTH_REPEATING)
