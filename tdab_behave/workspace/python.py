@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import sysconfig
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
@@ -44,3 +45,8 @@ def _installed(names: tuple[str, ...]) -> set[Path]:
         pending += required - seen
         seen |= required
     return found
+
+
+def probe_environment(env: Mapping[str, str], logs: Path) -> dict[str, str]:
+    """What to add to an environment for test runners to log their runs in this folder."""
+    return {"RUNLOG_DIR": str(logs)}
