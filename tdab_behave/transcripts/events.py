@@ -80,7 +80,10 @@ class Message(BaseEvent):
 
 
 class FileEdit(Struct, frozen=True, omit_defaults=True):
-    """One file's part in an edit call: whole new `content`, `old` replaced by `new`, or its deletion."""
+    """One file's part in an action: whole new `content`, `old` replaced by `new`, or its deletion.
+
+    With only `new`, that text was appended. With none of them, the file changed in a way that is not recorded.
+    """
 
     path: str
     content: str | None = None
@@ -88,6 +91,8 @@ class FileEdit(Struct, frozen=True, omit_defaults=True):
     new: str | None = None
     everywhere: bool = False
     deleted: bool = False
+    before: str | None = None
+    """The whole file before the action, where the CLI recorded it. Empty if the action created it."""
 
 
 class Call(BaseEvent, kw_only=True):
@@ -112,6 +117,10 @@ class Call(BaseEvent, kw_only=True):
     """The skill that it loads, the type of subagent that it starts, or the question that it asks."""
     forked: bool = False
     """The subagent that it started inherited the conversation."""
+    cwd: str | None = None
+    """Where it ran, if that may differ from the transcript's own folder."""
+    shortened: bool = False
+    """The transcript is so large that only the two ends of its input and result were kept."""
 
     @property
     def refused(self) -> bool:

@@ -28,6 +28,8 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
     signals: frozenset[Signal] = frozenset()
     incomplete: str | None = None
     """Why events may be missing. That something never happened cannot then be known."""
+    missing_subagent: str | None = None
+    """The id of a call that started a subagent whose actions are not recorded."""
 
     def numbered(self) -> "Transcript":
         """Give each event its index and turn, and each call its number."""
@@ -43,10 +45,12 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
         if signal not in self.signals:
             raise Unknown(f"this {self.agent} agent gives no {signal}")
 
-    def require_complete(self) -> None:
-        """Call this before concluding anything from an absence."""
+    def require_complete(self, *, subagents: bool = True) -> None:
+        """Call this before concluding anything from an absence. Say so if what subagents did has no bearing."""
         if self.incomplete:
             raise Unknown(f"the transcript is incomplete: {self.incomplete}")
+        if subagents and self.missing_subagent:
+            raise Unknown("the transcript is incomplete: the agent started a subagent whose actions are not recorded")
 
     @property
     def calls(self) -> list[Call]:

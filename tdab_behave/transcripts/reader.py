@@ -1,0 +1,228 @@
+"""What the readers of all formats share: lines in, events out, and a note of whatever may be missing."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import msgspec
+
+from tdab_behave.transcripts.events import Call, Event, FileEdit, Message, Other, Prompt, Shown, Status, Usage
+from tdab_behave.transcripts.transcript import Signal, Transcript
+
+Record = dict[str, Any]
+
+KEPT_WHOLE = 32_000_000
+"""Characters of a transcript's calls that are kept whole. Later calls keep only the two ends of each text."""
+_END = 250
+
+_decode = msgspec.json.Decoder(Record).decode
+_ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
+
+def record_in(line: bytes | str) -> Record | None:
+    """The JSON object that the line holds, if it holds one."""
+    try:
+        return _decode(line)
+    except (ValueError, RecursionError):
+        pass
+    # JavaScript cuts long output in the middle of a character, and writes the half that is left as an escape.
+    text = line if isinstance(line, str) else line.decode("utf-8-sig", "replace")
+    try:
+        return _decode(_ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text))
+    except (ValueError, RecursionError):
+        return None
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def mapping(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def integer(value: object) -> int | None:
+    return value if type(value) is int else None
+
+
+def text_of(content: object) -> str:
+    """The words of a message, which every CLI gives as either a string or a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(text for part in content if (text := string(mapping(part).get("text"))))
+    return string(content)
+
+
+class Reader(ABC):
+    """Reads one conversation, a line at a time, over any number of turns."""
+
+    agent: ClassVar[str]
+
+    def __init__(self, *, live: bool = False) -> None:
+        self.live = live
+        self.events: list[Event] = []
+        self.calls: dict[str, Call] = {}
+        """The latest call under each of the CLI's ids."""
+        self.signals = {Signal.CALLS}
+        self.model: str | None = None
+        self.version: str | None = None
+        self.cwd: str | None = None
+        self.session: str | None = None
+        self.usage = Usage()
+        self.mid_turn = False
+        """The format marks the end of each turn, and the latest has not had that mark."""
+        self._gap: str | None = None
+        self._lines = 0
+        self._kept = 0
+        self._seen: set[int] = set()
+        self._early: dict[str, Any] = {}
+        self._times: list[str] = []
+        self._now = ""
+        self._last_call_at: dict[str | None, str] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Record) -> bool:
+        """Whether a file that has this among its first records is in this format."""
+
+    @abstractmethod
+    def take(self, record: Record) -> None:
+        """Read one record. An exception over its shape marks the transcript as incomplete."""
+
+    def answer(self, call: Call, result: Any) -> None:
+        """Fill in a call from what was given to `result_for`."""
+        raise NotImplementedError
+
+    @staticmethod
+    def is_subagent(record: Record) -> bool:
+        """Whether a file that is recognised by this record is only a part of another recording."""
+        return False
+
+    @staticmethod
+    def sessions_of(project: Path) -> Iterable[Path]:
+        """The files in which the CLI has stored its sessions in this project, or in a folder of it."""
+        return ()
+
+    def read(self, path: Path) -> None:
+        """Read a stored transcript, with whatever the CLI keeps beside it."""
+        self._lines = 0
+        with path.open("rb", buffering=1 << 20) as lines:
+            for line in lines:
+                self.feed(line)
+
+    def feed(self, line: bytes) -> None:
+        self._lines += 1
+        if (record := record_in(line)) is not None:
+            self.feed_record(record)
+        elif b'{"' in line or line.lstrip().startswith(b"{") or line.rstrip().endswith(b"}"):
+            self.note_gap(f"line {self._lines} is cut off or damaged")
+
+    def feed_record(self, record: Record) -> None:
+        self._now = string(record.get("timestamp")) or self._now
+        try:
+            self.take(record)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            self.note_gap(f"line {self._lines} has a shape that this version of tdab cannot read")
+
+    def ask(self, prompt: str) -> None:
+        """Start a turn. A CLI's stream does not repeat the prompt, so whoever gave it says what it was."""
+        self.add(Prompt(prompt))
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Shown | Prompt | Message) and self._over_budget(len(event.text)):
+            event.text = _ends(event.text, 20 * _END)
+        self.events.append(event)
+        self._times.append(self._now)
+
+    def add_unknown(self, kind: object) -> None:
+        self.add(Other(string(kind) or "untyped"))
+
+    def add_call(self, call: Call) -> Call:
+        """Add a call unless it repeats one, and return the one that is kept."""
+        key = call.id
+        if not self.is_new("call", key, call.name, msgspec.json.encode(call.input)):
+            return self.calls[key]
+        if key in self.calls:
+            call.id = f"{key}#{len(self.events)}"
+        if self._now < self._last_call_at.get(call.subagent, ""):
+            self.note_gap(f"line {self._lines} is out of order")
+        self._last_call_at[call.subagent] = self._now
+        self.calls[key] = call
+        self.add(call)
+        self.keep(call)
+        if key in self._early:
+            self.result_for(key, self._early.pop(key))
+        return call
+
+    def result_for(self, key: str, result: Any) -> None:
+        """Give a call its result, which some CLIs write before the call itself."""
+        if (call := self.calls.get(key)) is None:
+            self._early[key] = result
+        elif call.status is Status.UNANSWERED:
+            self.answer(call, result)
+            self.keep(call)
+
+    def keep(self, call: Call) -> None:
+        """Count a call's text against the memory that a transcript may take."""
+        texts = [call.result, *call.input.values(), *(edit.before for edit in call.edits)]
+        if self._over_budget(sum(len(text) for text in texts if isinstance(text, str))):
+            call.shortened = True
+            call.result = _ends(call.result, _END)
+            call.input = {}
+            call.edits = tuple(FileEdit(edit.path, deleted=edit.deleted) for edit in call.edits)
+
+    def is_new(self, *identity: object) -> bool:
+        key = hash(identity)
+        if key in self._seen:
+            return False
+        self._seen.add(key)
+        return True
+
+    def note_gap(self, reason: str) -> None:
+        self._gap = self._gap or reason
+
+    @property
+    def permission_refusal(self) -> Status:
+        """In a trial the permissions are ours. In a recording they were the user's."""
+        return Status.DENIED if self.live else Status.REJECTED
+
+    def interleave(self, start: int) -> None:
+        """Move the events from `start` on, which a subagent's own file gave, to when they happened."""
+        order, latest, begun = [], "", {}
+        for index, (event, time) in enumerate(zip(self.events, self._times, strict=True)):
+            if index < start:
+                time = latest = max(latest, time)
+            order.append((max(time, begun.get(event.subagent, "")), index))
+            if isinstance(event, Call):
+                begun[event.id] = order[-1][0]
+        order.sort()
+        self.events = [self.events[index] for _, index in order]
+        self._times = [time for time, _ in order]
+
+    def missing_subagent(self) -> str | None:
+        return None
+
+    def transcript(self) -> Transcript:
+        """All that has been read so far."""
+        orphan = "it has the result of a call that it does not have" if self._early else None
+        unfinished = "it stops in the middle of a turn" if self.mid_turn else None
+        return Transcript(
+            events=list(self.events),
+            agent=self.agent,
+            model=self.model,
+            version=self.version,
+            cwd=self.cwd,
+            usage=self.usage,
+            signals=frozenset(self.signals),
+            incomplete=self._gap or orphan or unfinished,
+            missing_subagent=self.missing_subagent(),
+        ).numbered()
+
+    def _over_budget(self, size: int) -> bool:
+        self._kept += size
+        return self._kept > KEPT_WHOLE and not self.live
+
+
+def _ends(text: str, size: int) -> str:
+    return text if len(text) <= 2 * size else f"{text[:size]}\n[...]\n{text[-size:]}"
