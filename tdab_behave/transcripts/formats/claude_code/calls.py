@@ -29,6 +29,7 @@ _REJECTED = re.compile(
     r"The user doesn't want to|User rejected|Permission prompt was aborted|Permission for this (?:tool use|action) "
     r"|\[Request interrupted by user for tool use|Tool permission request failed|Blocked: "
 )
+_NOT_STARTED = re.compile(r"InputValidationError|Sibling tool call|Cancelled: ")
 _NOT_PERMITTED = re.compile(
     r"requires? (?:manual |explicit )?approval|needs (?:your )?approval|requested permissions to"
     r"|has been denied because|was blocked\. For security|permission prompts are not available",
@@ -85,9 +86,7 @@ def fail(call: Call, permission_refusal: Status) -> None:
         call.status, call.exit_code = Status.FAILED, int(exited[1])
     elif _BLOCKED.match(text):
         call.status = Status.BLOCKED
-    elif _REJECTED.match(text) or _NOT_PERMITTED.search(text):
-        call.status = permission_refusal
-    elif call.tool is Tool.SHELL and text.startswith(("InputValidationError", "Sibling tool call", "Cancelled: ")):
+    elif _REJECTED.match(text) or _NOT_PERMITTED.search(text) or (call.command and _NOT_STARTED.match(text)):
         call.status = permission_refusal
     else:
         call.status = Status.FAILED
