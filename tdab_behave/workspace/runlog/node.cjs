@@ -1,0 +1,102 @@
+// Logs runs of node --test, Jest and Vitest, as JSON lines, in the folder that RUNLOG_DIR names.
+"use strict";
+const fs = require("fs");
+const path = require("path");
+
+const { RUNLOG_DIR: folder, RUNLOG_ROOT: root, RUNLOG_LINES: lines } = process.env;
+const PATIENCE_MS = 30000;
+
+function begin() {
+  const name = require("crypto").randomBytes(8).toString("hex");
+  const file = fs.openSync(`${folder}/${name}.log`, "a");
+  const write = (event, fields) => fs.writeSync(file, JSON.stringify({ event, ...fields }) + "\n");
+  const ring = (event) => {
+    const ticket = `${folder}/${name}.${event}`;
+    try {
+      const bell = fs.openSync(`${folder}/bell`, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK);
+      fs.writeFileSync(ticket, "");
+      fs.writeSync(bell, `${name}.${event}\n`);
+      fs.closeSync(bell);
+    } catch {
+      return;
+    }
+    const nothing = new Int32Array(new SharedArrayBuffer(4));
+    for (let ms = 0; ms < PATIENCE_MS && fs.existsSync(ticket); ms++) Atomics.wait(nothing, 0, 0, 1);
+  };
+  const relative = (place) => path.relative(root, place.startsWith("file:") ? require("url").fileURLToPath(place) : place);
+  const plain = (text) => require("util").stripVTControlCharacters(String(text)).trim().slice(0, 500);
+  const log = {
+    complete: false,
+    case: (place, names, state, line, error) =>
+      write("case", { file: relative(place), name: names.join("::"), state, line, error: error && plain(error) }),
+    load: (place, error) => write("load", { file: relative(place), error: plain(error) }),
+  };
+  delete process.env.RUNLOG_DIR; // A run that this one starts is not logged.
+  write("start", { variables: Object.keys(process.env).filter((each) => each.endsWith("_PROJECT_DIR")) });
+  ring("start");
+  process.on("exit", () => {
+    write("end", { complete: log.complete });
+    ring("end");
+  });
+  return (globalThis[Symbol.for("runlog")] = log);
+}
+
+function addArguments(...added) {
+  const end = process.argv.indexOf("--");
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added);
+}
+
+// A second --test-reporter would clash with the user's own, so the events are read as they enter the stream.
+function watchNode(log) {
+  const { Readable } = require("stream");
+  const push = Readable.prototype.push;
+  const names = [];
+  const printed = {};
+  const finished = (type, { name, nesting, file, line, details, skip, todo }) => {
+    const error = details.error;
+    const cause = error?.cause?.message === undefined ? error : error.cause;
+    if (nesting === 0 && (!file || path.resolve(name) === file)) {
+      // The file itself stands as a test where it has none, or crashed.
+      const text = printed[path.resolve(name)] ?? "";
+      if (error) log.load(path.resolve(name), text.match(/^\w*Error\b.*/m)?.[0] ?? error.message);
+    } else if (details.type !== "suite" ? error?.failureType !== "subtestsFailed" : error?.failureType === "testCodeFailure") {
+      const state = skip !== undefined || todo !== undefined ? "skipped" : type === "test:pass" ? "passed" : "failed";
+      const text = state === "failed" ? `${cause?.name}: ${cause?.message}` : undefined;
+      log.case(file, [...names.slice(0, nesting), name], state, line, text);
+    }
+  };
+  Readable.prototype.push = function (event, ...rest) {
+    const { type, data } = event ?? {};
+    if (type === "test:start") names[data.nesting] = data.name;
+    if (type === "test:stderr") printed[path.resolve(data.file)] = (printed[path.resolve(data.file)] ?? "") + `\n${data.message}`;
+    if (type === "test:pass" || type === "test:fail") finished(type, data);
+    if (type === "test:plan" && data.nesting === 0 && !data.file) log.complete = true;
+    return push.call(this, event, ...rest);
+  };
+  if (lines) process.env.NODE_V8_COVERAGE = lines;
+}
+
+function watchJest() {
+  addArguments(`--testResultsProcessor=${__dirname}/jest.cjs`, "--testLocationInResults");
+  if (lines) addArguments("--coverage", "--coverageReporters=json", `--coverageDirectory=${lines}`, "--collectCoverageFrom=**");
+}
+
+function watchVitest() {
+  if (!process.argv.some((each) => each.startsWith("--reporter"))) addArguments("--reporter=default");
+  addArguments(`--reporter=${__dirname}/vitest.mjs`);
+  if (lines) {
+    const options = ["enabled", "reporter=json", "reportOnFailure", `reportsDirectory=${lines}`];
+    addArguments(...options.map((option) => `--coverage.${option}`));
+  }
+}
+
+const program = path.parse(process.argv[1] ?? "").name;
+const watch = process.execArgv.includes("--test") ? watchNode : new Map([["jest", watchJest], ["vitest", watchVitest]]).get(program);
+const idle = /^(--help|-h|--version|-v|--listTests|--showConfig|--clearCache|--init|list|init|bench)$/;
+if (folder && root && watch && !process.argv.slice(2).some((each) => idle.test(each))) {
+  try {
+    watch(begin());
+  } catch {
+    // The folder is out of reach, and the run goes on without a log.
+  }
+}
