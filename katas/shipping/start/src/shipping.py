@@ -1,0 +1,6 @@
+FREE_FROM = 50
+FLAT_RATE = 5
+
+
+def shipping_cost(order_total):
+    return 0 if order_total >= FREE_FROM else FLAT_RATE
