@@ -7,9 +7,11 @@ from math import ceil, exp, floor, fsum, lgamma, log, log1p, perm
 from typing import NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from tdab_behave.scoring.gates import Gate, endings
 from tdab_behave.scoring.sequence import RISK
-from tdab_behave.scoring.verdicts import Outcome, Result
+from tdab_behave.scoring.verdicts import Outcome, Result, ScenarioVerdict
 
 CRITERION_RESULTS = {Outcome.MET: Result.PASS, Outcome.UNMET: Result.FAIL, Outcome.UNDECIDED: Result.DOUBT}
 """How a criterion's outcome counts towards its own rate."""
@@ -33,11 +35,35 @@ class Figures(Struct, frozen=True):
     faults: int = 0
     sequential: bool = False
     """The results decided when to stop (`@reliable`, `--stop`, an experiment), so this is no fixed sample."""
+    gate: Gate | None = None
+    """The `@reliable` gate that these very results stopped, if one did. Knowing it gives a narrower interval."""
 
     @classmethod
     def of(cls, results: Iterable[Result], sequential: bool = False) -> Self:
         seen = Counter(results)
         return cls(seen[Result.PASS], seen[Result.FAIL], seen[Result.DOUBT], seen[Result.FAULT], sequential)
+
+    @classmethod
+    def gated(cls, results: Iterable[Result], gate: Gate) -> Self:
+        """Of the trials that count towards a scenario with this gate."""
+        figures = cls.of(results)
+        if gate.reliable is not None:
+            return replace(figures, sequential=True, gate=gate)
+        return replace(figures, sequential=figures.trials + figures.faults < gate.trials)
+
+    def after(self, result: Result) -> Self:
+        """With one more trial."""
+        return type(self)(
+            self.passes + (result is Result.PASS),
+            self.failures + (result is Result.FAIL),
+            self.doubts + (result is Result.DOUBT),
+            self.faults + (result is Result.FAULT),
+            self.sequential,
+        )
+
+    @property
+    def errors(self) -> int:
+        return self.doubts + self.faults
 
     @property
     def trials(self) -> int:
@@ -51,7 +77,9 @@ class Figures(Struct, frozen=True):
     @property
     def interval(self) -> Interval:
         """At 95%. A doubt counts as a failure for the low end, and as a pass for the high end."""
-        lowest = _anytime_low if self.sequential else _exact_low
+        if self.gate and not self.doubts and (exact := _gated_interval(self.gate, self.passes, self.failures)):
+            return exact
+        lowest = _anytime_low if self.sequential else _fixed_low
         return Interval(lowest(self.passes, self.trials), 1 - lowest(self.failures, self.trials))
 
     def pass_power(self, k: int) -> float | None:
@@ -108,17 +136,34 @@ def _log_likelihood(rate: float, passes: int, failures: int) -> float:
     return passes * log(rate) + failures * log1p(-rate)
 
 
-@cache
-def _exact_low(passes: int, trials: int) -> float:
-    """Clopper and Pearson's bound, for a sample whose size was fixed beforehand."""
-    if not passes:
-        return 0.0
-    ways = {k: log_choose(trials, k) for k in range(passes, trials + 1)}
+def _exact_low(as_extreme: Iterable[tuple[float, int, int]]) -> float:
+    """The rate below which these outcomes (the log of their orders, passes, failures) are together too unlikely."""
+    outcomes = list(as_extreme)
 
     def ruled_out(rate: float) -> bool:
-        return fsum(exp(way + _log_likelihood(rate, k, trials - k)) for k, way in ways.items()) < RISK / 2
+        return fsum(exp(orders + _log_likelihood(rate, *counts)) for orders, *counts in outcomes) < RISK / 2
 
-    return last_ruled_out(ruled_out, 0.0, passes / trials)
+    return last_ruled_out(ruled_out, 0.0, 1.0)
+
+
+@cache
+def _fixed_low(passes: int, trials: int) -> float:
+    """Clopper and Pearson's bound, for a sample whose size was fixed beforehand."""
+    return _exact_low((log_choose(trials, k), k, trials - k) for k in range(passes, trials + 1)) if passes else 0.0
+
+
+@cache
+def _gated_interval(gate: Gate, passes: int, failures: int) -> Interval | None:
+    """The same idea, over the ways in which this gate can stop: to pass sooner is better, and to fail sooner worse."""
+    better, worse, possible = [], [], False
+    for ending in endings(gate, passes + failures):
+        sooner = ending.passes + ending.failures < passes + failures
+        possible |= (ending.passes, ending.failures) == (passes, failures)
+        if ending.verdict is ScenarioVerdict.PASSED if sooner else ending.passes >= passes:
+            better.append((log(ending.orders), ending.passes, ending.failures))
+        if ending.verdict is ScenarioVerdict.FAILED if sooner else ending.passes <= passes:
+            worse.append((log(ending.orders), ending.failures, ending.passes))
+    return Interval(_exact_low(better), 1 - _exact_low(worse)) if possible else None
 
 
 def _anytime_low(passes: int, trials: int) -> float:

@@ -1,8 +1,9 @@
 """When a scenario has had enough trials, and what they say."""
 
+from collections import Counter
 from fractions import Fraction
 from math import ceil, log
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,7 +18,10 @@ RELIABLE_TRIALS = 300
 _FEWER_FAILURES = 5
 """`@reliable` weighs the stated rate against an agent that fails this many times less often."""
 
-_BOUND = log(1 / RISK)
+_TO_PASS = log(25)
+"""Odds of 25 to 1 hold false passes to 4%: a little inside the promise, since they are the worse mistake."""
+
+_TO_FAIL = log(RISK)
 
 
 class Gate(Struct, frozen=True):
@@ -42,7 +46,7 @@ class Gate(Struct, frozen=True):
         """The fewest passing trials with which a scenario can pass."""
         if self.reliable is None:
             return ceil(Fraction(str(self.pass_rate)) * self.trials)
-        return ceil(_BOUND / _weight(self.reliable, passes=1, failures=0))
+        return ceil(_TO_PASS / _weight(self.reliable, passes=1, failures=0))
 
     @property
     def shortfall(self) -> str | None:
@@ -104,21 +108,41 @@ class _Count(Struct, frozen=True):
         return replace(self, verdict=ScenarioVerdict.PASSED) if last else self
 
     def _by_weight(self, rate: float) -> Self:
-        """Two tests run together: a doubt is a failure in the one that can pass, and a pass in the one that can fail."""
+        """Two tests in one: a doubt is a failure in the test that can pass, and a pass in the one that can fail."""
         strict = _weight(rate, self.passes, self.failures + self.doubts)
         lenient = _weight(rate, self.passes + self.doubts, self.failures)
-        may_pass = self.may_pass and strict > -_BOUND
-        may_fail = self.may_fail and lenient < _BOUND
+        may_pass = self.may_pass and strict > _TO_FAIL
+        may_fail = self.may_fail and lenient < _TO_PASS
         verdict = None
-        if may_pass and strict >= _BOUND:
+        if may_pass and strict >= _TO_PASS:
             verdict = ScenarioVerdict.PASSED
-        elif may_fail and lenient <= -_BOUND:
+        elif may_fail and lenient <= _TO_FAIL:
             verdict = ScenarioVerdict.FAILED
         elif self.errors_in_a_row >= PATIENCE or (not may_pass and (self.stop_early or not may_fail)):
             verdict = ScenarioVerdict.ERROR
         elif self.trials == self.gate.trials:
             verdict = ScenarioVerdict.ERROR if self.doubts or self.faults else ScenarioVerdict.INCONCLUSIVE
         return replace(self, may_pass=may_pass, may_fail=may_fail, verdict=verdict)
+
+
+class Ending(NamedTuple):
+    passes: int
+    failures: int
+    orders: int
+    """In how many orders these results can come without ending the scenario sooner."""
+    verdict: ScenarioVerdict | None
+
+
+def endings(gate: Gate, trials: int) -> list[Ending]:
+    """Every way in which a scenario without errors can stand after so many trials, or have ended before."""
+    ended: Counter[_Count] = Counter()
+    going = Counter([_Count(gate, stop_early=False)])
+    for _ in range(trials):
+        previous, going = going, Counter()
+        for count, orders in previous.items():
+            for following in (count.after(Result.PASS), count.after(Result.FAIL)):
+                (ended if following.decided else going)[following] += orders
+    return [Ending(count.passes, count.failures, orders, count.verdict) for count, orders in (ended + going).items()]
 
 
 class Tally(Sequencer[_Count]):

@@ -1,0 +1,55 @@
+from collections import Counter
+
+from tdab_behave.scoring.ablation import Ablation
+from tdab_behave.scoring.verdicts import Result
+
+
+def play(ablation, result_of):
+    """Returns each trial's result, by its number."""
+    results = {}
+    while (number := ablation.next_trial()) is not None:
+        assert number not in results
+        results[number] = result_of(ablation.section_of(number), number)
+        ablation.add(number, results[number])
+    return results
+
+
+def second_matters(section, _):
+    return Result.FAIL if section == 1 else Result.PASS
+
+
+def test_the_baseline_is_shared_and_a_decided_section_costs_no_more():
+    ablation = Ablation(3)
+    results = play(ablation, second_matters)
+    assert ablation.verdict == ("nothing measurable", "earns its tokens", "nothing measurable")
+    assert Counter(map(ablation.section_of, results)) == {None: 23, 0: 23, 1: 5, 2: 23}
+    assert all(map(ablation.counts, results))
+    assert ablation.findings[1].difference.estimate == -1
+
+
+def test_a_section_whose_removal_helps_does_harm():
+    ablation = Ablation(2)
+    play(ablation, lambda section, _: Result.PASS if section == 0 else Result.FAIL)
+    assert ablation.verdict == ("does harm", "nothing measurable")
+
+
+def test_errors_without_a_section_say_nothing_of_its_worth():
+    ablation = Ablation(2)
+    play(ablation, lambda section, _: Result.DOUBT if section == 0 else Result.PASS)
+    assert ablation.verdict == ("inconclusive", "nothing measurable")
+    assert ablation.findings[0].difference.spoiled
+
+
+def test_too_few_rounds_are_inconclusive():
+    ablation = Ablation(2, rounds=3)
+    assert ablation.verdict is None
+    assert len(play(ablation, second_matters)) == 9
+    assert ablation.verdict == ("inconclusive", "inconclusive")
+
+
+def test_a_resumed_ablation_starts_only_the_missing_trials():
+    results = play(Ablation(3), second_matters)
+    resumed, kept = Ablation(3), list(results)[::3]
+    for number in kept:
+        resumed.add(number, results[number])
+    assert play(resumed, second_matters).keys() == results.keys() - kept

@@ -1,0 +1,68 @@
+import pytest
+
+from tdab_behave.errors import Refusal
+from tdab_behave.scoring.bisection import Bisection
+from tdab_behave.scoring.verdicts import Result
+
+
+def play(bisection, result_at):
+    """Four trials at a time, finishing in reverse. Returns the commits that were tried."""
+    tried = []
+    while bisection.verdict is None:
+        running = [number for _ in range(4) if (number := bisection.next_trial())]
+        assert running
+        for number in reversed(running):
+            tried.append(bisection.commit_of(number))
+            bisection.add(number, result_at(tried[-1]))
+    return tried
+
+
+def broken_from(culprit):
+    return lambda commit: Result.PASS if commit < culprit else Result.FAIL
+
+
+@pytest.mark.parametrize("commits", [1, 2, 3, 32])
+def test_any_commit_can_be_found(commits):
+    for culprit in range(1, commits + 1):
+        bisection = Bisection(commits)
+        assert len(play(bisection, broken_from(culprit))) <= 36
+        assert bisection.verdict == "found"
+        assert bisection.suspects[:2] == (culprit, culprit)
+        assert bisection.suspects.confidence >= 0.95
+
+
+@pytest.mark.parametrize(
+    ("result_at", "verdict", "reason"),
+    [
+        (lambda _: Result.PASS, "no regression", "GOOD and BAD do not differ"),
+        (lambda _: Result.FAIL, "no regression", "GOOD and BAD do not differ"),
+        (lambda commit: Result.PASS if commit else Result.FAIL, "no regression", "BAD is better than GOOD"),
+        (lambda commit: Result.DOUBT if commit else Result.PASS, "inconclusive", "errors leave the answer open"),
+    ],
+)
+def test_no_commit_is_blamed_unless_bad_is_worse_than_good(result_at, verdict, reason):
+    bisection = Bisection(32)
+    assert set(play(bisection, result_at)) == {0, 32}
+    assert (bisection.verdict, bisection.suspects) == (verdict, None)
+    assert reason in bisection.reason
+
+
+@pytest.mark.parametrize(("culprit", "verdict", "suspects"), [(5, "found", (5, 5)), (17, "inconclusive", (15, 18))])
+def test_commits_that_give_only_errors_are_passed_over(culprit, verdict, suspects):
+    bisection = Bisection(32)
+    play(bisection, lambda commit: Result.FAULT if 15 <= commit <= 17 else broken_from(culprit)(commit))
+    assert (bisection.verdict, bisection.suspects[:2]) == (verdict, suspects)
+
+
+def test_at_its_limit_it_gives_the_commits_that_are_left():
+    bisection = Bisection(64, trials=16)
+    assert len(play(bisection, broken_from(20))) == 16
+    first, last, confidence = bisection.suspects
+    assert bisection.verdict == "inconclusive"
+    assert first <= 20 <= last < first + 63
+    assert confidence >= 0.95
+
+
+def test_an_empty_range_is_refused():
+    with pytest.raises(Refusal, match="older commit first"):
+        Bisection(0)
