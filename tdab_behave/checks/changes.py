@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tdab_behave.checks.arguments import Text
+from tdab_behave.checks.edits import recorded, recorded_changes
 from tdab_behave.checks.paths import refuse_misshapen
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import counted, search, some
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
+from tdab_behave.transcripts.events import FileEdit
 from tdab_behave.workspace.globs import Globs
 
 
@@ -20,10 +22,19 @@ def _workspace_globs(_: Setting, globs: Globs) -> None:
 @check('the agent changed only "{globs}"', validate=_workspace_globs)
 def changed_only(evidence: Evidence, globs: Globs) -> Verdict:
     """Met when every file that it created, changed or deleted matches one of the globs."""
+    if not evidence.dossier.timeline:
+        return _recorded_only(evidence, globs)
     told = {change.path: f"it {change.verb} {change.path}" for change in evidence.changes}
     if outside := [line for path, line in told.items() if path not in globs]:
         return unmet(*some(outside))
     return met(*some(told.values() or ["every file is as the agent got it"]))
+
+
+def _recorded_only(evidence: Evidence, globs: Globs) -> Verdict:
+    changes = recorded_changes(evidence)
+    strays = [change for change in changes if change.edit.path not in globs]
+    paths = ", ".join(some(dict.fromkeys(change.edit.path for change in changes if change.certain)))
+    return recorded(evidence, strays).none(f"it changed {paths or 'no file'}", "it changed another file")
 
 
 @check("the agent changed nothing")
@@ -35,9 +46,26 @@ def changed_nothing(evidence: Evidence) -> Verdict:
 @check('the agent\'s changes do not contain "{text}"')
 def changes_do_not_contain(evidence: Evidence, text: Text) -> Verdict:
     """Met when no line that it added or rewrote holds the text. Lines that it removed do not count."""
+    if not evidence.dossier.timeline:
+        return _recorded_without(evidence, text)
     if hits := search(evidence, text, _additions(evidence)):
         return unmet(*some(f"{hit.source[0]}:{hit.source[1] + hit.line - 1}: {hit.quote}" for hit in hits))
     return met(f"{text} is not in what it added to {counted(len(evidence.changes), 'file')}")
+
+
+def _recorded_without(evidence: Evidence, text: Text) -> Verdict:
+    """A recording has no end state, so whatever an edit added counts, even if a later one took it out."""
+    changes = [change for change in recorded_changes(evidence) if not change.edit.deleted]
+    untold = [change._replace(certain=False) for change in changes if change.edit.content is change.edit.new is None]
+    hits = search(evidence, text, ((change, _added_by(change.edit)) for change in changes))
+    return recorded(evidence, [*(hit.source for hit in hits), *untold]).none(
+        f"no edit added {text}", f"it added {text}"
+    )
+
+
+def _added_by(edit: FileEdit) -> str:
+    kept = set((edit.old or edit.before or "").splitlines())
+    return "\n".join(line for line in (edit.new or edit.content or "").splitlines() if line not in kept)
 
 
 def _additions(evidence: Evidence) -> Iterator[tuple[tuple[str, int], str]]:

@@ -5,14 +5,24 @@ from pathlib import PurePosixPath
 from tdab_behave.checks.registry import Setting
 from tdab_behave.errors import Refusal, Unknown
 from tdab_behave.workspace.globs import Globs
+from tdab_behave.workspace.kata import KataSpec
 from tdab_behave.workspace.snapshots import is_cache
 from tdab_behave.workspace.store import Files, Kind
+
+
+def is_outside(path: str) -> bool:
+    return path.startswith(("/", "~/")) or ".." in path.split("/")
+
+
+def is_left_out(path: str, spec: KataSpec) -> bool:
+    """Whether snapshots pass over it."""
+    return any(part == ".git" or is_cache(part) for part in path.split("/")) or path in Globs(spec.ignore)
 
 
 def refuse_misshapen(path: str) -> None:
     """Such a path matches nothing, so a check on what is absent would always be met."""
     plain = path.removeprefix("./").rstrip("/")
-    if path.startswith(("/", "~/")) or ".." in plain.split("/"):
+    if is_outside(path):
         raise Refusal(f'"{path}" leaves the workspace. Give a path relative to it, such as "src/main.py".')
     if "\\" in plain or plain != plain.strip() or {"", "."} & set(plain.split("/")):
         raise Refusal(f'"{path}" can name no file. Write it plainly, as "src/main.py", "src/**" or "**".')
@@ -21,10 +31,7 @@ def refuse_misshapen(path: str) -> None:
 def a_kept_path(setting: Setting, path: Globs, **_: object) -> None:
     for pattern in path.patterns:
         refuse_misshapen(pattern)
-        parts = PurePosixPath(pattern).parts
-        if any(part == ".git" or is_cache(part) for part in parts) or "/".join(parts) in Globs(
-            setting.kata.spec.ignore
-        ):
+        if is_left_out(pattern.removeprefix("./"), setting.kata.spec):
             raise Refusal(
                 f'"{pattern}" is in .git, a cache or the kata\'s `ignore`, which snapshots leave out. '
                 'Name another file, or ask git with: the command "git …" succeeds'
