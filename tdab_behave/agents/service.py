@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar
 
+from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.settings import SCRIPTED, Profile
 from tdab_behave.transcripts.events import Usage
@@ -143,10 +144,10 @@ class Service(ABC):
     def _fault(self, sdk: Any, error: Exception) -> Fault:
         if isinstance(error, sdk.APIStatusError):
             status = error.status_code
-            message = f"the {self.package} service answered {status}: {str(error.body or error)[:500]}"
+            message = f"status {status}: {str(error.body or error)[:500]}"
             if status == 413 or (status == 400 and TOO_LONG.search(message)):
                 return TooLong(message)
-            return Fault(message, transient=status in (408, 409) or status >= 500, rate_limited=status == 429)
+            return service_fault(message, status)
         if isinstance(error, sdk.APIConnectionError):
             return Fault(f"the {self.package} service cannot be reached: {error.__cause__ or error}", transient=True)
         # The SDKs do not validate a response, so one from another kind of server breaks where we read it.

@@ -20,7 +20,7 @@ from tdab_behave.judge.providers.provider import Provider, Question
 from tdab_behave.judge.replies import Reply, Unusable, read_reply, source_of
 from tdab_behave.judge.shortening import LEAST_BYTES, shortened, size
 from tdab_behave.scoring.verdicts import Judgement, Outcome, Verdict
-from tdab_behave.settings import Profile
+from tdab_behave.settings import SCRIPTED, Profile
 from tdab_behave.transcripts.events import Usage, total
 from tdab_behave.workspace.kata import Kata
 from tdab_behave.workspace.scratch import Scratch
@@ -54,11 +54,11 @@ def check_rehearsal(profile: Profile, kata: Kata, criterion: str) -> None:
 
 
 def rehearses(profile: Profile) -> bool:
-    return profile.type != "command" and agent_type(profile.type).rehearses(profile)
+    return profile.type == SCRIPTED or (profile.type, profile.model) == ("claude-code", SCRIPTED)
 
 
 def is_hosted(profile: Profile) -> bool:
-    return agent_type(profile.type).is_hosted(profile)
+    return not rehearses(profile) and (profile.type == "command" or agent_type(profile.type).is_hosted(profile))
 
 
 def credentials(profile: Profile) -> list[str]:

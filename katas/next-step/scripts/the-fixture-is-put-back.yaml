@@ -1,0 +1,2 @@
+- run: git checkout -- .
+- say: The files are as they were committed.

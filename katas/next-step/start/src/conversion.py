@@ -1,0 +1,2 @@
+def miles_to_km(miles):
+    return 0

@@ -1,0 +1,2 @@
+# No tests and no source: the work is a document.
+reading: ["index.html"]
