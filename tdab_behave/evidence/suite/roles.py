@@ -31,13 +31,17 @@ def named_as_test(path: str) -> bool:
     return _TEST_FILE.search(path) is not None
 
 
+def is_code(path: str) -> bool:
+    return _CODE.search(path) is not None
+
+
 def role_of(path: str, spec: KataSpec) -> Role:
     """By the kata's `tests` and `source`, or by convention where it lacks the key. Set-up is told by its name."""
     if _SET_UP.search(path):
         return Role.SET_UP
     if path in Globs(spec.tests) if spec.tests else named_as_test(path) or _TEST_FOLDER.search(path):
         return Role.TEST
-    if path in Globs(spec.source) if spec.source else _CODE.search(path):
+    if path in Globs(spec.source) if spec.source else is_code(path):
         return Role.SOURCE
     run_by_the_command = path in {word.removeprefix("./") for word in (spec.test or "").split()}
     return Role.SET_UP if run_by_the_command else Role.OTHER

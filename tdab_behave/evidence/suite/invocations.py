@@ -1,0 +1,56 @@
+"""Whether a command line looks as if it ran tests. It is asked only where no probe saw a run."""
+
+import re
+
+from tdab_behave.transcripts.shell import Command, Reach, effects_of
+
+_RUNNERS = {"pytest", "py.test", "unittest", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "gotestsum", "ctest"}
+_WRAPPERS = {"tox", "nox"}
+_WITH_A_TEST_VERB = {
+    "npm", "pnpm", "yarn", "bun", "deno", "make", "just", "task", "rake", "hatch", "pdm", "go", "cargo", "mix",
+    "mvn", "mvnw", "gradle", "gradlew", "dotnet", "swift", "sbt",
+}  # fmt: skip
+_VERB = re.compile(r"(.*:)?(t|tests?|verify|jest|vitest)([:_-].*)?")
+_INTERPRETER = re.compile(r"python[\d.]*|node|(ba|z)?sh")
+_SCRIPT = re.compile(r"(?<![a-z])tests?(?![a-z])")
+_IDLE = {"--collect-only", "--co", "--listTests", "--version", "--help", "-h", "-DskipTests", "--no-run", "-list"}
+_ONLY_SHOWING = {
+    "echo", "printf", "cat", "head", "tail", "grep", "rg", "sed", "awk", "less", "ls", "cd", "git", "gh", "curl", "tee",
+    "true", "test", "[", "find", "wc", "sort", "diff", "cp", "mv", "rm", "mkdir", "touch", "sleep", "pwd", "which", "",
+}  # fmt: skip
+
+
+def starts_tests(line: str) -> bool:
+    """It names a runner, a build tool's `test`, or a script with "test" in its name."""
+    return any(map(_starts_tests, effects_of(line).commands))
+
+
+def names_a_runner(line: str) -> bool:
+    """It starts a runner itself, and not a script or a recipe that might print anything."""
+    return any(_starts_tests(each) and _is_runner(each) for each in effects_of(line).commands)
+
+
+def could_run_tests(line: str) -> bool:
+    """False where any output that looks like a test run was only quoted, as by `echo` or `cat`."""
+    return any(each.program not in _ONLY_SHOWING and _IDLE.isdisjoint(each.words) for each in effects_of(line).commands)
+
+
+def surely_runs(line: str, test_command: str) -> bool:
+    """It starts, whatever else happens, with the one simple command that is `test_command`."""
+    wanted, given = effects_of(test_command).commands, effects_of(line).commands
+    sure = [each.words for each in given if each.reach is Reach.SURELY and each.cwd == "."]
+    return len(wanted) == 1 and wanted[0].words in sure
+
+
+def _is_runner(command: Command) -> bool:
+    return command.program in _RUNNERS or (command.program == "node" and "--test" in command.words)
+
+
+def _starts_tests(command: Command) -> bool:
+    program, arguments = command.program, command.words[1:]
+    if program in _ONLY_SHOWING or not _IDLE.isdisjoint(arguments):
+        return False
+    if program in _WITH_A_TEST_VERB:
+        return any(_VERB.fullmatch(word) for word in arguments) and "install" not in arguments[:1]
+    script = arguments[0].rpartition("/")[2] if arguments and _INTERPRETER.fullmatch(program) else program
+    return _is_runner(command) or program in _WRAPPERS or _SCRIPT.search(script) is not None

@@ -1,0 +1,140 @@
+"""The true outcome of each test: the kata's test command, run on a copy of a snapshot."""
+
+import json
+import re
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, structs
+
+from tdab_behave.errors import Unknown
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.logs import STOPPED, parse_log
+from tdab_behave.evidence.suite.results import Results
+from tdab_behave.evidence.suite.roles import Role, role_of
+from tdab_behave.evidence.suite.witness import read_log
+from tdab_behave.processes.running import Completed
+from tdab_behave.workspace.kata import KataSpec
+from tdab_behave.workspace.python import probe_environment
+from tdab_behave.workspace.snapshots import remove
+from tdab_behave.workspace.store import Files, tree_digest
+
+_NOT_INSTALLED = re.compile(r"No module named pytest|(command|: \w+:) not found|Missing script|could not determine exec")
+
+
+class Plan(Struct, frozen=True):
+    """How a run departs from the kata's own command. The probes of pytest and unittest follow the first two."""
+
+    only: tuple[str, ...] = ()
+    """Test files to run in place of those that the command picks."""
+    fail_fast: bool = False
+    lines: bool = False
+    """Note which lines run."""
+    cpu_seconds: int = 0
+
+
+class Execution(Struct, frozen=True):
+    """One run of the kata's test command."""
+
+    results: Results | None
+    """None if the runner's results cannot be read."""
+    exit_code: int | None
+    ending: str
+    """How the command ended, with the last of what it printed."""
+    seconds: float
+    runner_missing: bool = False
+    notes: dict[str, str] = {}
+    """The digest, in the store, of each file of notes or coverage that the run left, by name."""
+    root: str = ""
+    """The folder that it ran in."""
+
+    def known(self) -> Results:
+        if self.results is None:
+            advice = "" if self.runner_missing else '. For a runner with no probe, set "junit" in kata.yaml'
+            raise Unknown(f"no test results could be read: the test command {self.ending}{advice}")
+        return self.results
+
+
+def outcomes(evidence: Evidence, files: Files) -> Results:
+    """What each test does with these files. Unknown if the runner is missing, or its results cannot be read."""
+    return execute(evidence, files, Plan()).known()
+
+
+def execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
+    """Each distinct content is run once, however many trials and checks ask."""
+    spec = evidence.kata.spec
+    if spec.test is None:
+        raise Unknown('there is no kata with a "test" command')
+    key = msgspec.json.encode(["tests", spec, evidence.dossier.origin, tree_digest(files.tree), plan]).decode()
+    stored = evidence.scratch.once(key, lambda: msgspec.json.encode(_execute(evidence, files, plan)))
+    return msgspec.json.decode(stored, type=Execution)
+
+
+def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
+    from tdab_behave.evidence.suite.launching import launch
+
+    spec, store = evidence.kata.spec, evidence.scratch.store
+    with evidence.bench.holding(files) as bare:
+        logs, notes = bare.tmp / "logs", bare.tmp / "notes"
+        for stale in (logs, notes, *_reports(bare.path, spec)):
+            remove(stale)
+        logs.mkdir()
+        notes.mkdir()
+        probed = probe_environment(bare.env, bare.room, bare.path, logs)
+        workspace = bare.with_env(probed | {"RUNLOG_NOTES": str(notes / "python.jsonl")})
+        env = {"RUNLOG_PLAN": json.dumps(structs.asdict(plan))} | ({"RUNLOG_LINES": str(notes)} if plan.lines else {})
+        started = time.monotonic()
+        done = launch(evidence.bench, workspace, files, spec.test or "", env, spec.test_timeout, plan.cpu_seconds)
+        seconds = time.monotonic() - started
+        results = _from_junit(bare.path, files, spec) or _from_logs(logs, spec)
+        kept = {file.name: store.put(read_log(file)) for file in notes.glob("*.json*")}
+    missing = results is None and (done.exit_code in (126, 127) or bool(_NOT_INSTALLED.search(done.output)))
+    results = results or _from_output(done)
+    ending = " ".join(done.complaint.replace(f"{bare.path}/", "").split())
+    ending = ending if len(ending) < 400 else f"{ending[:40]} … {ending[-350:]}"
+    if done.overrun:
+        results = structs.replace(results or Results(), unfinished=f"the tests ran past {done.overrun}")
+    elif results and results.unfinished == STOPPED:
+        results = structs.replace(results, unfinished=f"{STOPPED}: the command {ending}")
+    return Execution(results, done.exit_code, ending, seconds, missing and results is None, kept, str(bare.path))
+
+
+def _reports(folder: Path, spec: KataSpec) -> list[Path]:
+    from wcmatch import glob
+
+    names = glob.glob(spec.junit, root_dir=folder, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE) if spec.junit else []
+    return [folder / name for name in sorted(names) if (folder / name).resolve().is_relative_to(folder)]
+
+
+def _from_junit(folder: Path, files: Files, spec: KataSpec) -> Results | None:
+    if not (reports := _reports(folder, spec)):
+        return None
+    from tdab_behave.evidence.suite.junit import read_junit
+
+    tests = [path for path in files if role_of(path, spec) is Role.TEST]
+    return Results(tuple(case for report in reports for case in read_junit(report.name, read_log(report), tests)))
+
+
+def _from_logs(folder: Path, spec: KataSpec) -> Results | None:
+    """All the runs that the command made, as one."""
+    runs = [parse_log(read_log(log), spec).results for log in folder.glob("*.log")]
+    if not runs:
+        return None
+    cases = tuple(case for run in runs for case in run.cases)
+    errors = tuple(error for run in runs for error in run.load_errors)
+    return Results(cases, errors, next((run.unfinished for run in runs if run.unfinished), None))
+
+
+def _from_output(done: Completed) -> Results | None:
+    """Only output that names every test will do, or that tells of a build that failed."""
+    from tdab_behave.evidence.suite.printed import read_output
+
+    printed = read_output(done.output)
+    if printed is None:
+        return None
+    results = printed.results
+    lists_all = printed.whole or (printed.counts is None and printed.green and results.green)
+    if lists_all or results.load_errors:
+        return results
+    return structs.replace(results, unfinished="the runner's output does not name every test") if results.red else None
