@@ -1,6 +1,5 @@
 """What the readers of all formats share: lines in, events out, and a note of whatever may be missing."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,50 +7,13 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from tdab_behave.transcripts.events import Call, Event, FileEdit, Message, Other, Prompt, Shown, Status, Usage
+from tdab_behave.transcripts.events import Call, Event, FileEdit, Message, Other, Prompt, Shown, Status, Tool, Usage
+from tdab_behave.transcripts.lines import Record, record_in, string
 from tdab_behave.transcripts.transcript import Signal, Transcript
-
-Record = dict[str, Any]
 
 KEPT_WHOLE = 32_000_000
 """Characters of a transcript's calls that are kept whole. Later calls keep only the two ends of each text."""
 _END = 250
-
-_decode = msgspec.json.Decoder(Record).decode
-_ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
-
-
-def record_in(line: bytes | str) -> Record | None:
-    """The JSON object that the line holds, if it holds one."""
-    try:
-        return _decode(line)
-    except (ValueError, RecursionError):
-        pass
-    # JavaScript cuts long output in the middle of a character, and writes the half that is left as an escape.
-    text = line if isinstance(line, str) else line.decode("utf-8-sig", "replace")
-    try:
-        return _decode(_ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text))
-    except (ValueError, RecursionError):
-        return None
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def mapping(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def integer(value: object) -> int | None:
-    return value if type(value) is int else None
-
-
-def text_of(content: object) -> str:
-    """The words of a message, which every CLI gives as either a string or a list of parts."""
-    if isinstance(content, list):
-        return "\n".join(text for part in content if (text := string(mapping(part).get("text"))))
-    return string(content)
 
 
 class Reader(ABC):
@@ -72,13 +34,17 @@ class Reader(ABC):
         self.usage = Usage()
         self.mid_turn = False
         """The format marks the end of each turn, and the latest has not had that mark."""
+        self.within: str | None = None
+        """The call that started the subagent whose file is being read."""
+        self.idle: set[str] = set()
+        """The calls that started a subagent which is known to have made no call."""
         self._gap: str | None = None
         self._lines = 0
         self._kept = 0
         self._seen: set[int] = set()
         self._early: dict[str, Any] = {}
         self._times: list[str] = []
-        self._now = ""
+        self.now = ""
         self._last_call_at: dict[str | None, str] = {}
 
     @staticmethod
@@ -90,9 +56,9 @@ class Reader(ABC):
     def take(self, record: Record) -> None:
         """Read one record. An exception over its shape marks the transcript as incomplete."""
 
+    @abstractmethod
     def answer(self, call: Call, result: Any) -> None:
         """Fill in a call from what was given to `result_for`."""
-        raise NotImplementedError
 
     @staticmethod
     def is_subagent(record: Record) -> bool:
@@ -104,8 +70,22 @@ class Reader(ABC):
         """The files in which the CLI has stored its sessions in this project, or in a folder of it."""
         return ()
 
+    def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
+        """Each is read before the next is asked for. It comes with the call that started it, unless it says that."""
+        return ()
+
     def read(self, path: Path) -> None:
-        """Read a stored transcript, with whatever the CLI keeps beside it."""
+        """Read a stored transcript, with its subagents' files."""
+        self._feed_file(path)
+        own = len(self.events)
+        for file, starter in self.subagent_files(path):
+            self.within = starter
+            self._feed_file(file)
+        self.within = None
+        if len(self.events) > own:
+            self._interleave(own)
+
+    def _feed_file(self, path: Path) -> None:
         self._lines = 0
         with path.open("rb", buffering=1 << 20) as lines:
             for line in lines:
@@ -119,7 +99,7 @@ class Reader(ABC):
             self.note_gap(f"line {self._lines} is cut off or damaged")
 
     def feed_record(self, record: Record) -> None:
-        self._now = string(record.get("timestamp")) or self._now
+        self.now = string(record.get("timestamp")) or self.now
         try:
             self.take(record)
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -132,8 +112,17 @@ class Reader(ABC):
     def add(self, event: Event) -> None:
         if isinstance(event, Shown | Prompt | Message) and self._over_budget(len(event.text)):
             event.text = _ends(event.text, 20 * _END)
+        event.subagent = event.subagent or self.within
         self.events.append(event)
-        self._times.append(self._now)
+        self._times.append(self.now)
+
+    def add_timed(self, events: Iterable[tuple[str, Event]]) -> None:
+        """Put events that were seen elsewhere, each with its ISO time, where they happened."""
+        start = len(self.events)
+        for time, event in events:
+            self.now = time
+            self.add(event)
+        self._interleave(start)
 
     def add_unknown(self, kind: object) -> None:
         self.add(Other(string(kind) or "untyped"))
@@ -145,11 +134,11 @@ class Reader(ABC):
             return self.calls[key]
         if key in self.calls:
             call.id = f"{key}#{len(self.events)}"
-        if self._now < self._last_call_at.get(call.subagent, ""):
-            self.note_gap(f"line {self._lines} is out of order")
-        self._last_call_at[call.subagent] = self._now
         self.calls[key] = call
         self.add(call)
+        if self.now < self._last_call_at.get(call.subagent, ""):
+            self.note_gap(f"line {self._lines} is out of order")
+        self._last_call_at[call.subagent] = self.now
         self.keep(call)
         if key in self._early:
             self.result_for(key, self._early.pop(key))
@@ -187,8 +176,8 @@ class Reader(ABC):
         """In a trial the permissions are ours. In a recording they were the user's."""
         return Status.DENIED if self.live else Status.REJECTED
 
-    def interleave(self, start: int) -> None:
-        """Move the events from `start` on, which a subagent's own file gave, to when they happened."""
+    def _interleave(self, start: int) -> None:
+        """Move the events from `start` on to when they happened."""
         order, latest, begun = [], "", {}
         for index, (event, time) in enumerate(zip(self.events, self._times, strict=True)):
             if index < start:
@@ -200,8 +189,10 @@ class Reader(ABC):
         self.events = [self.events[index] for _, index in order]
         self._times = [time for time, _ in order]
 
-    def missing_subagent(self) -> str | None:
-        return None
+    def _missing_subagent(self) -> str | None:
+        heard = self.idle | {event.subagent for event in self.events if isinstance(event, Call | Message)}
+        started = (call for call in self.calls.values() if call.tool is Tool.SUBAGENT and call.status is Status.OK)
+        return next((call.id for call in started if call.id not in heard), None)
 
     def transcript(self) -> Transcript:
         """All that has been read so far."""
@@ -216,7 +207,7 @@ class Reader(ABC):
             usage=self.usage,
             signals=frozenset(self.signals),
             incomplete=self._gap or orphan or unfinished,
-            missing_subagent=self.missing_subagent(),
+            missing_subagent=self._missing_subagent(),
         ).numbered()
 
     def _over_budget(self, size: int) -> bool:

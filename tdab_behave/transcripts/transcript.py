@@ -30,6 +30,8 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
     """Why events may be missing. That something never happened cannot then be known."""
     missing_subagent: str | None = None
     """The id of a call that started a subagent whose actions are not recorded."""
+    unseen: str | None = None
+    """What kinds of action are never recorded, although every change and test run is."""
 
     def numbered(self) -> "Transcript":
         """Give each event its index and turn, and each call its number."""
@@ -45,8 +47,13 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
         if signal not in self.signals:
             raise Unknown(f"this {self.agent} agent gives no {signal}")
 
-    def require_complete(self, *, subagents: bool = True) -> None:
-        """Call this before concluding anything from an absence. Say so if what subagents did has no bearing."""
+    def require_complete(self, *, subagents: bool = True, only_work: bool = False) -> None:
+        """Call this before concluding anything from an absence.
+
+        Say so if what subagents did has no bearing, or if only changes and test runs have.
+        """
+        if self.unseen and not only_work:
+            raise Unknown(self.unseen)
         if self.incomplete:
             raise Unknown(f"the transcript is incomplete: {self.incomplete}")
         if subagents and self.missing_subagent:

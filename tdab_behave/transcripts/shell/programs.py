@@ -34,8 +34,15 @@ _INERT = _any_of(
 )
 _VIEWERS = {
     **dict.fromkeys(_any_of("base64 bat cat cmp comm hexdump less more paste rev strings tac uniq"), ""),
-    **{"column": "-s -c", "cut": "-d -f -c -b", "diff": "-U -C -x", "fold": "-w", "head": "-n -c", "tail": "-n -c"},
-    **{"nl": "-b -w -s -v -n", "od": "-A -t -N -j", "sort": "-k -t -o", "xxd": "-l -s -c -g"},
+    **dict.fromkeys(("head", "tail"), "-n -c"),
+    "column": "-s -c",
+    "cut": "-d -f -c -b",
+    "diff": "-U -C -x",
+    "fold": "-w",
+    "nl": "-b -w -s -v -n",
+    "od": "-A -t -N -j",
+    "sort": "-k -t -o",
+    "xxd": "-l -s -c -g",
 }
 """Programs that show the files that they are given, with the options that take a value."""
 
@@ -43,7 +50,8 @@ _CHECKERS = re.compile(
     r"(py\.?test|unittest|tox|nox|coverage|jest|vitest|mocha|ava|rspec|phpunit|behave|mypy|pyright|flake8|pylint|tsc"
     r"|eslint|py_compile|compileall|golangci-lint|shellcheck|ruff check|node( \S+)* --test|playwright test"
     r"|(ruff format|black|prettier|isort|mix format|cargo fmt) .*--(check|diff)\S*|gofmt -[ld]"
-    r"|(go|cargo|dotnet|swift|deno) (test|vet|build|check|clippy|version|list|env|doc)|mix (test|compile|credo|dialyzer)"
+    r"|(go|cargo|dotnet|swift|deno) (test|vet|build|check|clippy|version|list|env|doc)"
+    r"|mix (test|compile|credo|dialyzer)"
     r"|(make|just|npm|pnpm|yarn|bun|mvnw?|gradlew?)( -\S+| run)* (t|tests?|check|lint|typecheck|verify|build)([:-]\S+)?"
     r"|(pip3?|uv pip) (install|list|show|freeze)|uv sync|npm (ci|ls|list|view)|gh (issue|run|api|auth)"
     r"|gh pr (?!checkout|merge)\w+|\S+ --(version|help))( |$)"

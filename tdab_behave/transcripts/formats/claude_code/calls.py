@@ -5,7 +5,7 @@ import re
 from msgspec import structs
 
 from tdab_behave.transcripts.events import Call, FileEdit, Status, Tool
-from tdab_behave.transcripts.reader import Record, mapping, string
+from tdab_behave.transcripts.lines import Record, mapping, string
 
 _NAMES = {
     Tool.READ: "Read NotebookRead",

@@ -18,7 +18,8 @@ from tdab_behave.transcripts.events import (
     total,
 )
 from tdab_behave.transcripts.formats.claude_code import calls, hooks
-from tdab_behave.transcripts.reader import Reader, Record, integer, mapping, record_in, string, text_of
+from tdab_behave.transcripts.lines import Record, first_records, integer, mapping, record_in, string, text_of
+from tdab_behave.transcripts.reader import Reader
 from tdab_behave.transcripts.transcript import Signal, Transcript
 
 _BOOKKEEPING = {
@@ -46,7 +47,6 @@ class ClaudeCodeReader(Reader):
         self._starters: dict[str, str] = {}
         """The call that started a subagent, by the subagent's id and by the uuid of each of its records."""
         self._unclaimed: list[Call] = []
-        self._idle: set[str] = set()
         self._guarded: set[str] = set()
         self._blocks: list[HookRun] = []
 
@@ -63,30 +63,26 @@ class ClaudeCodeReader(Reader):
     @staticmethod
     def sessions_of(project: Path) -> Iterable[Path]:
         home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-        return (home / "projects").glob(re.sub(r"[^a-zA-Z0-9]", "-", str(project))[:200] + "*/*.jsonl")
+        for path in (home / "projects").glob(re.sub(r"[^a-zA-Z0-9]", "-", str(project))[:200] + "*/*.jsonl"):
+            # The folder's name does not tell /shop/api from /shop-api.
+            cwd = next(filter(None, (string(record.get("cwd")) for record in first_records(path))), "")
+            if Path(cwd).is_relative_to(project):
+                yield path
 
     def ask(self, prompt: str) -> None:
         super().ask(prompt)
         self._asked, self.result = prompt, None
 
-    def read(self, path: Path) -> None:
-        super().read(path)
-        own = len(self.events)
+    def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
         beside = [path.with_name(f"agent-{key}.jsonl") for key in self._starters if key.isalnum() and len(key) < 64]
-        for file in [*sorted((path.with_suffix("") / "subagents").rglob("agent-*.jsonl")), *beside]:
-            if file.is_file():
-                self._read_subagent(file)
-        if len(self.events) > own:
-            self.interleave(own)
-
-    def _read_subagent(self, path: Path) -> None:
-        agent, about = path.stem.removeprefix("agent-"), path.with_suffix(".meta.json")
-        meta = (record_in(about.read_bytes()) if about.is_file() else None) or {}
-        if starter := string(meta.get("toolUseId")):
-            self._starters[agent] = starter
-        super().read(path)
-        if meta.get("isFork") and (call := self.calls.get(self._starters.get(agent, ""))):
-            call.forked = True
+        for file in filter(Path.is_file, [*sorted(path.with_suffix("").glob("subagents/**/agent-*.jsonl")), *beside]):
+            agent, about = file.stem.removeprefix("agent-"), file.with_suffix(".meta.json")
+            meta = (record_in(about.read_bytes()) if about.is_file() else None) or {}
+            if starter := string(meta.get("toolUseId")):
+                self._starters[agent] = starter
+            yield file, None
+            if meta.get("isFork") and (call := self.calls.get(self._starters.get(agent, ""))):
+                call.forked = True
 
     def take(self, record: Record) -> None:
         kind = record.get("type")
@@ -194,7 +190,7 @@ class ClaudeCodeReader(Reader):
             if agent := string(details.get("agentId")):
                 self._starters[agent] = call.id
             if details.get("totalToolUseCount") == 0:
-                self._idle.add(call.id)
+                self.idle.add(call.id)
         if not block.get("is_error"):
             calls.succeed(call, details)
             return
@@ -266,11 +262,6 @@ class ClaudeCodeReader(Reader):
         failed = record.get("is_error") and record.get("subtype") in ("success", "error_during_execution")
         if failed and not (self.events and isinstance(self.events[-1], ServiceError)):
             self.add(ServiceError(string(record.get("result")) or "; ".join(map(str, record.get("errors") or ()))))
-
-    def missing_subagent(self) -> str | None:
-        heard = self._idle | {event.subagent for event in self.events if not isinstance(event, Prompt)}
-        started = (call for call in self.calls.values() if call.tool is Tool.SUBAGENT and call.status is Status.OK)
-        return next((call.id for call in started if call.id not in heard), None)
 
     def transcript(self) -> Transcript:
         if self._reported and not self.mid_turn:

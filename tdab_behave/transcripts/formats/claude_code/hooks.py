@@ -1,7 +1,7 @@
 """What a hook's exit status and output mean to Claude Code: whether it blocked, and what the model was shown."""
 
 from tdab_behave.transcripts.events import HookRun
-from tdab_behave.transcripts.reader import Record, integer, mapping, record_in, string, text_of
+from tdab_behave.transcripts.lines import Record, integer, mapping, record_in, string, text_of
 
 _BLOCKING_EXIT = 2
 _OUTPUT_IS_SHOWN = {"SessionStart", "UserPromptSubmit"}
