@@ -1,6 +1,5 @@
 """The base of the agents that start a CLI once a turn and read its stream of JSON lines."""
 
-import json
 import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,7 +12,9 @@ from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.processes.running import Completed
 from tdab_behave.settings import Profile
+from tdab_behave.transcripts.reader import record_in
 from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.workspace import Workspace
 
 Json = dict[str, Any]
 Server = TypeVar("Server", bound=Loopback)
@@ -94,7 +95,12 @@ class HeadlessAgent(Agent):
         return shlex.join([str(python), "-IS", str(relay), self.hook_url(on_hook)])
 
     def converse(
-        self, arguments: Sequence[str], stdin: str, deadline: Deadline, hear: Callable[[Json], bool]
+        self,
+        arguments: Sequence[str],
+        stdin: str,
+        deadline: Deadline,
+        hear: Callable[[Json], bool],
+        workspace: Workspace | None = None,
     ) -> Completed:
         """Run the CLI for one turn, under the limits of time, output and files.
 
@@ -104,12 +110,12 @@ class HeadlessAgent(Agent):
 
         def on_line(line: bytes) -> bool:
             nonlocal finished
-            if (event := _event(line)) is not None:
+            if (event := record_in(line)) is not None:
                 finished = hear(event)
             self._raise_for_threads()
             return finished
 
-        done = self.workspace.run([*self.program.argv, *arguments], deadline, stdin, on_line)
+        done = (workspace or self.workspace).run([*self.program.argv, *arguments], deadline, stdin, on_line)
         self._raise_for_threads()
         if done.overrun:
             raise Overrun(f"the agent ran past {done.overrun}")
@@ -130,11 +136,3 @@ class HeadlessAgent(Agent):
         for server in self._servers:
             if server.crash:
                 raise Fault(f"a request of {self.program_name} could not be served: {server.crash!r}") from server.crash
-
-
-def _event(line: bytes) -> Json | None:
-    try:
-        event = json.loads(line)
-    except ValueError:
-        return None
-    return event if isinstance(event, dict) else None

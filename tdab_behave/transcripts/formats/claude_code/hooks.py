@@ -3,6 +3,17 @@
 from tdab_behave.transcripts.events import HookRun
 from tdab_behave.transcripts.lines import Record, integer, mapping, record_in, string, text_of
 
+STREAMED = (
+    *("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"),
+    *("PostToolBatch", "SubagentStart", "SubagentStop", "Stop"),
+)
+"""The events whose hooks are known to show in the stream."""
+EVENTS = (
+    *STREAMED,
+    *("SessionEnd", "Setup", "UserPromptExpansion", "PermissionDenied", "Notification", "StopFailure", "TaskCreated"),
+    *("TaskCompleted", "TeammateIdle", "InstructionsLoaded", "ConfigChange", "CwdChanged", "FileChanged", "PreCompact"),
+    *("PostCompact", "WorktreeCreate", "WorktreeRemove", "Elicitation", "ElicitationResult", "MessageDisplay"),
+)
 _BLOCKING_EXIT = 2
 _OUTPUT_IS_SHOWN = {"SessionStart", "UserPromptSubmit"}
 _REASON_IS_SHOWN = {"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"}
@@ -17,7 +28,8 @@ def streamed_run(record: Record) -> HookRun:
     reply = record_in(stdout) if stdout.lstrip().startswith("{") else None
     if exit_code == _BLOCKING_EXIT and on in _CAN_BLOCK:
         run.blocked, run.feedback = True, stderr if on in _REASON_IS_SHOWN else ""
-    elif exit_code or record.get("outcome", "success") != "success":
+    elif record.get("outcome", "error" if exit_code else "success") != "success":
+        # The exit code of an HTTP hook is its status, such as 200.
         run.failed = True
     elif reply is not None:
         specific = mapping(reply.get("hookSpecificOutput"))

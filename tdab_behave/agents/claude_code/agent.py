@@ -1,0 +1,188 @@
+"""The `claude-code` agent."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+from msgspec import structs
+
+from tdab_behave.agents.agent import Engagement, Extras
+from tdab_behave.agents.claude_code import access, launch
+from tdab_behave.agents.claude_code.approvals import Approvals
+from tdab_behave.agents.claude_code.guidance import require_loadable, require_restricted
+from tdab_behave.agents.claude_code.player import Player
+from tdab_behave.agents.claude_code.session import Session
+from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
+from tdab_behave.agents.claude_code.turn import Turn
+from tdab_behave.agents.headless.base import HeadlessAgent, Json
+from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.script import Action, Playhead
+from tdab_behave.agents.scripted_model import messages
+from tdab_behave.agents.scripted_model.model import ScriptedModel
+from tdab_behave.errors import Overrun, no_such
+from tdab_behave.processes.deadline import Deadline
+from tdab_behave.settings import SCRIPTED, Profile
+from tdab_behave.transcripts.events import Event, Usage
+from tdab_behave.transcripts.formats.claude_code import ClaudeCodeReader
+from tdab_behave.transcripts.lines import mapping, string
+from tdab_behave.transcripts.transcript import Signal, Transcript
+from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.store import Files
+from tdab_behave.workspace.workspace import Workspace
+
+_EFFORTS = ("low", "medium", "high", "xhigh", "max")
+_ATTEMPT_PROMPT = "Go ahead."
+_RETRIES = 6
+"""Of a rate-limited request: about half a minute, unless the service names its own wait."""
+
+
+class ClaudeCode(HeadlessAgent):
+    program_name = "claude"
+    install = "pip install 'tdab-behave[claude]'"
+    quiet = launch.QUIET
+
+    def __init__(self, engagement: Engagement) -> None:
+        super().__init__(engagement)
+        self._reader = ClaudeCodeReader(live=True)
+        self._events: list[Event] = []
+        self._usage = Usage(cost=0.0)
+        self._model: str | None = None
+        self._moves = 0
+        self._conversation: str | None = None
+        self._turn: Turn
+        self._hook = self.serve(SnapshotHook(engagement.camera))
+        self._launch = launch.Launch(engagement, self.serve(Approvals(lambda prompt: self._turn.decide(prompt))).url)
+        self.scripted_model = self.serve(ScriptedModel(messages, lambda query: self._player.choose(query)))
+        self._player = Player(engagement.playhead, self.workspace.path)
+        folder = Path(self.workspace.env.get("CLAUDE_CONFIG_DIR") or self.workspace.home / ".claude")
+        self._session = Session(folder / "projects")
+        defaults = {
+            "CLAUDE_CODE_TMPDIR": str(self.workspace.tmp),
+            "CLAUDE_CODE_MAX_RETRIES": str(_RETRIES),
+            # Otherwise the first request does not wait for a slow server's tools.
+            "MCP_CONNECTION_NONBLOCKING": "0",
+        }
+        self.workspace = self.workspace.opened(self._launch.readable).with_env(defaults | dict(self.workspace.env))
+
+    @classmethod
+    def bundled(cls) -> Path | None:
+        sdk = find_spec("claude_agent_sdk")
+        program = Path(sdk.origin).parent / "_bundled" / "claude" if sdk and sdk.origin else None
+        return program if program and program.is_file() else None
+
+    @classmethod
+    def credentials(cls, profile: Profile) -> list[str]:
+        return [] if cls.rehearses(profile) else access.secrets()
+
+    @classmethod
+    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
+        if profile.effort not in (None, *_EFFORTS):
+            raise no_such("effort", str(profile.effort), _EFFORTS)
+        version = super().preflight(profile, scratch)
+        if not cls.rehearses(profile):
+            access.Access(profile, scratch).check()
+        return version
+
+    @classmethod
+    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+        require_loadable(files, guidance, extras)
+
+    def take_turn(self, prompt: str, deadline: Deadline) -> None:
+        resuming = ["--resume", self._conversation] if self._conversation else []
+        settings = self._launch.settings(self._hook.settings)
+        rehearsing = self.rehearses(self.profile)
+        self._turn = Turn(self._reader, self._hook, self.workspace, deadline, self._player if rehearsing else None)
+        try:
+            if rehearsing:
+                self._rehearse(prompt, resuming, settings)
+            else:
+                self._go_live(prompt, resuming, settings)
+        finally:
+            self._conversation, self._model = self._reader.session, self._reader.model
+
+    def attempt(self, action: Action, deadline: Deadline) -> None:
+        """In a conversation of its own, so that a live model is never told that it tried this."""
+        script, self._player = self._player, Player(Playhead([action, Action(say="Done.")]), self.workspace.path)
+        self._turn = Turn(self._reader, self._hook, self.workspace, deadline, self._player, attempt=True)
+        try:
+            self._rehearse(_ATTEMPT_PROMPT, [], self._launch.attempt_settings(self._hook.settings, self._hook.mark))
+        finally:
+            self._player = script
+
+    def transcript(self) -> Transcript:
+        read = self._reader.transcript()
+        signals = {Signal.CALLS, Signal.HOOKS, *([Signal.GUIDANCE] if self._session.renders else [])}
+        return structs.replace(
+            read,
+            events=list(self._events),
+            model=self._model or read.model,
+            usage=self._usage,
+            signals=frozenset(signals),
+        ).numbered()
+
+    def _rehearse(self, prompt: str, resuming: list[str], settings: Json) -> None:
+        # As a setting too, or the guidance's own `env` could send a rehearsal to a hosted model.
+        variables = launch.rehearsal_variables(self.scripted_model.url)
+        self._run(
+            prompt, [*resuming, "--model", SCRIPTED], settings | {"env": variables}, self.workspace.with_env(variables)
+        )
+
+    def _go_live(self, prompt: str, resuming: list[str], settings: Json) -> None:
+        profile = self.profile
+        if self.workspace.confinement is None:
+            require_restricted(settings["permissions"]["allow"])
+        choices = {"--model": profile.model, "--effort": profile.effort}
+        if profile.price is None:
+            choices["--max-budget-usd"] = f"{profile.max_cost:f}"
+        arguments = [*resuming, *(word for flag, value in choices.items() if value for word in (flag, value))]
+        try:
+            with access.Access(profile, self.engagement.scratch).granted(self.workspace) as workspace:
+                self._run(prompt, arguments, settings, workspace)
+        finally:
+            self._usage = self._priced(self._reader.transcript().usage)
+        if (self._usage.cost or 0) > profile.max_cost:
+            raise self._past_the_cost_limit()
+
+    def _run(self, prompt: str, arguments: list[str], settings: Json, workspace: Workspace) -> None:
+        moves_left = max(self.profile.max_turns - self._moves, 1)
+        arguments = [
+            *self._launch.arguments,
+            *arguments,
+            "--max-turns",
+            str(moves_left),
+            "--settings",
+            json.dumps(settings),
+        ]
+        start = len(self._reader.events)
+        self._reader.ask(prompt)
+        self._hook.start_turn()
+        try:
+            self.converse(arguments, prompt, self._turn.deadline, self._turn.hear, workspace)
+        finally:
+            events = self._session.woven_into(self._turn.corrected(self._reader.events[start:]))
+            self._events += events
+        self._raise_for(mapping(self._reader.result))
+        self._turn.require_snapshots(events)
+
+    def _raise_for(self, result: Json) -> None:
+        self._moves += result.get("num_turns", 0)
+        if result.get("subtype") == "error_max_turns":
+            raise Overrun(f"the agent ran past the turn limit of {self.profile.max_turns} (`max_turns`)")
+        if result.get("subtype") == "error_max_budget_usd":
+            raise self._past_the_cost_limit()
+        if result.get("is_error"):
+            complaint = string(result.get("result")) or "; ".join(map(str, result.get("errors", ())))
+            raise service_fault(complaint, result.get("api_error_status"))
+
+    def _past_the_cost_limit(self) -> Overrun:
+        return Overrun(f"the agent ran past the cost limit of ${self.profile.max_cost:g} (`max_cost`)")
+
+    def _priced(self, usage: Usage) -> Usage:
+        if price := self.profile.price:
+            return structs.replace(
+                usage, cost=(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6
+            )
+        # For a model that it does not know, Claude Code reports a guess.
+        by_model = mapping(mapping(self._reader.result).get("modelUsage")).values()
+        guessed = any(each.get("costBasis") == "unknown" for each in by_model)
+        return structs.replace(usage, cost=None) if guessed else usage

@@ -1,0 +1,164 @@
+"""Guidance that Claude Code would silently not load, or that would leave it unrestricted."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from tdab_behave.agents.agent import Extras
+from tdab_behave.agents.headless.guidance import (
+    front_matter,
+    json_object,
+    require_rules_file,
+    require_runnable,
+    require_skills,
+)
+from tdab_behave.agents.headless.servers import servers_in
+from tdab_behave.errors import Refusal, located, nearest, no_such
+from tdab_behave.reading.text import shown
+from tdab_behave.transcripts.formats.claude_code.hooks import EVENTS
+from tdab_behave.transcripts.reader import record_in
+from tdab_behave.workspace.snapshots import Scanner
+from tdab_behave.workspace.store import Files
+
+SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_OWN_RULES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_MISPLACED = {
+    **dict.fromkeys((".claude/hooks.json", ".claude/hooks/hooks.json", ".claude/setting.json"), SETTINGS_FILES[0]),
+    **dict.fromkeys((".claude/settings.jsonc", ".claude/settings.yaml", ".claude/settings.yml"), SETTINGS_FILES[0]),
+    **dict.fromkeys((".claude/mcp.json", ".claude/.mcp.json"), ".mcp.json"),
+}
+_TOOLS = {name.lower(): name for name in ("Bash", "Read", "Write", "Edit", "Skill", "Agent", "WebFetch", "WebSearch")}
+_NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
+_ANY_COMMAND = re.compile(r"(\S*/)?((ba|z|da)?sh|env|sudo|xargs|eval|python[\d.]*|node|perl|ruby)?( -[ce])?[ :]?\*?")
+
+
+class _Hook(Struct):
+    type: str
+    command: str = ""
+    url: str = ""
+    prompt: str = ""
+    timeout: float = 0
+
+
+class _Group(Struct):
+    hooks: list[_Hook]
+    matcher: str = ""
+
+
+class _Permissions(Struct):
+    allow: list[str] = []
+    deny: list[str] = []
+    ask: list[str] = []
+
+
+class _Settings(Struct, rename="camel"):
+    """The part of Claude Code's schema that guidance commonly gets wrong."""
+
+    hooks: dict[str, Any] = {}
+    permissions: _Permissions = msgspec.field(default_factory=_Permissions)
+    env: dict[str, Any] = {}
+    disable_all_hooks: bool = False
+
+
+def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> None:
+    for path in (path for path in SETTINGS_FILES if path in files):
+        _check_settings(path, files)
+    if ".mcp.json" in files:
+        json_object(".mcp.json", files[".mcp.json"])
+    for path in sorted(guidance & files.keys()):
+        if path in _MISPLACED and _MISPLACED[path] not in files:
+            raise Refusal(f"{path}: Claude Code does not read this file. Put what it holds in {_MISPLACED[path]}.")
+        if re.fullmatch(r"\.claude/agents/(?!README).*\.md", path):
+            front_matter(path, files[path], required=("name", "description"))
+        elif re.fullmatch(r"\.claude/(rules|commands)/.*\.md", path):
+            front_matter(path, files[path])
+    _check_rules(files, guidance)
+    require_skills(files, guidance, (".claude/skills",))
+    for plugin in extras.plugins:
+        with located(shown(plugin)):
+            _check_plugin(Files(Scanner(plugin, files.store).scan(), files.store))
+    for file in extras.mcp_servers:
+        servers_in(file)
+
+
+def allow_rules(workspace: Path) -> list[str]:
+    """The guidance's own, which Claude Code ignores until a person has trusted the folder."""
+    paths = (path for name in SETTINGS_FILES if (path := workspace / name).is_file())
+    try:
+        settings = [msgspec.convert(record_in(path.read_bytes()), _Settings) for path in paths]
+    except msgspec.ValidationError:
+        return []
+    return [rule for each in settings for rule in each.permissions.allow]
+
+
+def require_restricted(rules: Iterable[str]) -> None:
+    for rule in rules:
+        if rule == "Bash" or (rule.startswith("Bash(") and _ANY_COMMAND.fullmatch(rule[5:-1])):
+            raise Refusal(
+                f"{rule} lets a hosted model run any command, and it is not confined. Install bubblewrap and leave "
+                "`confine` on, or narrow `allow` in kata.yaml and in the guidance's settings."
+            )
+
+
+def _check_rules(files: Files, guidance: frozenset[str]) -> None:
+    if not any(path.startswith(".claude/rules/") for path in guidance):
+        require_rules_file(guidance, (*_OWN_RULES, "AGENTS.md"), "Claude Code")
+    own = [path for path in _OWN_RULES if path in files]
+    if "AGENTS.md" in guidance and own and not any(path in guidance or "AGENTS.md" in files[path] for path in own):
+        raise Refusal(f"AGENTS.md: Claude Code does not read it beside {own[0]}. Add the line @AGENTS.md to that file.")
+
+
+def _check_settings(path: str, files: Files) -> None:
+    written = json_object(path, files[path])
+    with located(path):
+        settings = _shaped(written, _Settings)
+        if settings.disable_all_hooks:
+            raise Refusal('"disableAllHooks" would also stop the hook that takes snapshots. Take it out.')
+        if "mcpServers" in written:
+            raise Refusal('Claude Code does not read "mcpServers" here. Move it to .mcp.json.')
+        for key in written:
+            if key in EVENTS or (key.lower() in ("hook", "hooks") and key != "hooks"):
+                raise Refusal(f'Claude Code does not read "{key}" here. Hooks go under the key "hooks".')
+        _check_hooks(settings.hooks, files, ".claude")
+
+
+def _check_hooks(hooks: dict[str, Any], files: Files, folder: str) -> None:
+    for event, groups in hooks.items():
+        # An event that is like none of these may be one that a later version has.
+        if event not in EVENTS and nearest(event, EVENTS, cutoff=0.6):
+            raise no_such("hook event", event, EVENTS)
+        with located(f"hooks: {event}"):
+            for group in _shaped(groups, list[_Group]):
+                for name in group.matcher.split("|"):
+                    if "ToolUse" in event and _TOOLS.get(name.lower(), name) != name:
+                        raise Refusal(f'the matcher "{name}" matches no tool. Write "{_TOOLS[name.lower()]}".')
+                for hook in group.hooks:
+                    if hook.type in _NEEDS and not getattr(hook, _NEEDS[hook.type]):
+                        raise Refusal(f'a hook of the type "{hook.type}" needs the key "{_NEEDS[hook.type]}".')
+                    if hook.type not in (*_NEEDS, "mcp_tool"):
+                        raise no_such("type of hook", hook.type, _NEEDS)
+                    require_runnable(hook.command, files, folder)
+
+
+def _check_plugin(files: Files) -> None:
+    """Claude Code itself reports a plugin that does not load, but not these."""
+    if not any(
+        re.match(r"\.claude-plugin/|(skills|commands|agents|hooks)/|\.mcp\.json|SKILL\.md", path) for path in files
+    ):
+        raise Refusal("this folder is no plugin. It needs .claude-plugin/plugin.json, or skills, hooks or commands.")
+    for path in files:
+        if re.fullmatch(r"skills/[^/]+/SKILL\.md", path):
+            front_matter(path, files[path])
+    if isinstance(hooks := (record_in(files.get("hooks/hooks.json", "")) or {}).get("hooks"), dict):
+        _check_hooks(hooks, files, "hooks")
+
+
+def _shaped(value: Any, shape: Any) -> Any:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise Refusal(f"{error}. Claude Code would ignore it in silence, so correct it.") from None

@@ -1,0 +1,95 @@
+"""Faults in guidance that any of the CLIs would pass over in silence."""
+
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Iterable
+from typing import Any
+
+import yaml
+
+from tdab_behave.errors import Refusal
+from tdab_behave.workspace.store import Files, Kind
+
+_RULES_FILES = ("claude.md", "agents.md", "agent.md", "gemini.md", ".cursorrules", ".github/copilot-instructions.md")
+_SKILL = re.compile(r"(\.\w+/skills?)/(?:(?:.*/)?([^/]+)/skill|(?!readme)([^/]+))\.md", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+# Not YAML, but the CLIs read it: a colon in a plain description, and a hint such as `[file] [line]`.
+_TOLERATED = re.compile(r"^(description: +(?=\w.*: )|argument-hint: +)(.*)", re.MULTILINE)
+_ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
+_INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
+
+
+def json_object(name: str, text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Refusal(f"{name}:{error.lineno}: this is not valid JSON: {error.msg}.") from None
+    if not isinstance(value, dict):
+        raise Refusal(f"{name}: it must hold a JSON object, in braces.")
+    return value
+
+
+def front_matter(name: str, text: str, required: Iterable[str] = ()) -> None:
+    """Refuse a Markdown file whose front matter is broken, or lacks one of these keys."""
+    fields: Any = {}
+    if found := _FRONT_MATTER.match(text):
+        try:
+            fields = yaml.safe_load(_TOLERATED.sub(lambda line: line[1] + json.dumps(line[2]), found[1])) or {}
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            cause = getattr(error, "problem", None) or error
+            raise Refusal(f"{name}: its front matter is not valid YAML: {cause}. Put the value in quotes.") from None
+    elif re.match(r"\s*---\s*\n\w+:", text):
+        raise Refusal(f"{name}: its front matter must start on the first line, and end with a line of ---.")
+    if not isinstance(fields, dict):
+        raise Refusal(f"{name}: its front matter must be lines of `key: value`.")
+    if missing := [key for key in required if not fields.get(key)]:
+        raise Refusal(f'{name}: it would not be loaded without "{missing[0]}" in its front matter. Add that key.')
+
+
+def require_rules_file(guidance: Iterable[str], read: tuple[str, ...], cli: str) -> None:
+    """Refuse guidance whose only rules file has a name that this CLI does not read."""
+    paths = sorted(guidance)
+    others = [path for path in paths if path.lower() in _RULES_FILES]
+    if others and not set(read) & set(paths):
+        raise Refusal(f"{others[0]}: {cli} does not read a rules file of this name. Name it {read[0]}.")
+
+
+def require_skills(
+    files: Files, guidance: Iterable[str], folders: tuple[str, ...], required: Iterable[str] = ()
+) -> None:
+    """Refuse a skill that is in none of these folders under its proper name, or whose front matter is broken."""
+    for path in sorted(guidance):
+        if path in files and (skill := _SKILL.fullmatch(path)):
+            proper = [f"{folder}/{skill[2] or skill[3]}/SKILL.md" for folder in folders]
+            if path in proper:
+                front_matter(path, files[path], required)
+            elif not any(each in files for each in proper) and not _is_part_of_a_skill(path, files, folders):
+                raise Refusal(f"{path}: this agent does not look for a skill there. Move it to {proper[0]}.")
+
+
+def _is_part_of_a_skill(path: str, files: Files, folders: tuple[str, ...]) -> bool:
+    top = "/".join(path.split("/")[:3])
+    linked = any(each in files for folder in folders for each in (folder, f"{folder}/{path.split('/')[2]}"))
+    return (linked and path.count("/") > 2) or (top.startswith(folders) and f"{top}/SKILL.md" in files)
+
+
+def require_runnable(command: str, files: Files, folder: str) -> None:
+    """Refuse a hook's command whose script lacks the run bit, or is missing from the CLI's own `folder`."""
+    try:
+        first, *rest = shlex.split(command) or [""]
+    except ValueError:
+        return
+    interpreted = bool(rest and _INTERPRETER.fullmatch(first))
+    word = (rest[0] if interpreted else first).rstrip(";")
+    path = posixpath.normpath(_ROOT.sub("", word))
+    if path not in files:
+        linked = any(path.startswith(f"{each}/") for each in files)
+        if path.startswith(f"{folder}/") and not linked and not re.search(r"[$*]|node_modules|venv", path):
+            raise Refusal(f"a hook runs {path}, which does not exist. Add it to the guidance, or correct the command.")
+    elif "/" in word and not interpreted:
+        if files.tree[path].kind is Kind.FILE:
+            raise Refusal(f"the hook {path} lacks the run bit, so it would never run. Give it one with chmod +x.")
+        if re.match(r"#!.*\r\n", files[path]):
+            raise Refusal(f"the hook {path} has Windows line endings, so it would never run. Save it with LF.")
