@@ -18,10 +18,8 @@ RELIABLE_TRIALS = 300
 _FEWER_FAILURES = 5
 """`@reliable` weighs the stated rate against an agent that fails this many times less often."""
 
-_TO_PASS = log(25)
-"""Odds of 25 to 1 hold false passes to 4%: a little inside the promise, since they are the worse mistake."""
-
-_TO_FAIL = log(RISK)
+_BOUND = log(24)
+"""Odds of 24 to 1 hold each wrong verdict to 4.2%, which leaves room under `RISK` for inconclusive runs."""
 
 
 class Gate(Struct, frozen=True):
@@ -46,7 +44,7 @@ class Gate(Struct, frozen=True):
         """The fewest passing trials with which a scenario can pass."""
         if self.reliable is None:
             return ceil(Fraction(str(self.pass_rate)) * self.trials)
-        return ceil(_TO_PASS / _weight(self.reliable, passes=1, failures=0))
+        return ceil(_BOUND / _weight(self.reliable, passes=1, failures=0))
 
     @property
     def shortfall(self) -> str | None:
@@ -111,12 +109,12 @@ class _Count(Struct, frozen=True):
         """Two tests in one: a doubt is a failure in the test that can pass, and a pass in the one that can fail."""
         strict = _weight(rate, self.passes, self.failures + self.doubts)
         lenient = _weight(rate, self.passes + self.doubts, self.failures)
-        may_pass = self.may_pass and strict > _TO_FAIL
-        may_fail = self.may_fail and lenient < _TO_PASS
+        may_pass = self.may_pass and strict > -_BOUND
+        may_fail = self.may_fail and lenient < _BOUND
         verdict = None
-        if may_pass and strict >= _TO_PASS:
+        if may_pass and strict >= _BOUND:
             verdict = ScenarioVerdict.PASSED
-        elif may_fail and lenient <= _TO_FAIL:
+        elif may_fail and lenient <= -_BOUND:
             verdict = ScenarioVerdict.FAILED
         elif self.errors_in_a_row >= PATIENCE or (not may_pass and (self.stop_early or not may_fail)):
             verdict = ScenarioVerdict.ERROR

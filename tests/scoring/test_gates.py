@@ -74,7 +74,7 @@ def test_stop_ends_a_scenario_once_it_can_no_longer_pass(pattern, verdict, trial
         ("?", "error", 10),
         ("!", "error", 10),
         ("P?", "error", 38),
-        ("F?", "failed", 3),
+        ("F?", "failed", 5),
         ("P!", "passed", 75),
         ("P" * 19 + "F", "inconclusive", 300),
     ],
@@ -86,7 +86,7 @@ def test_reliable_runs_until_the_evidence_decides(pattern, verdict, trials):
 
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.8, 0.9, 0.95, 0.99])
 def test_reliable_is_exactly_within_its_error_rates(rate):
-    gate = Gate(RELIABLE_TRIALS if rate <= 0.9 else 1000, reliable=rate)
+    gate = Gate(RELIABLE_TRIALS if rate <= 0.95 else 1000, reliable=rate)
     assert 0.01 < chances(gate, rate)["passed"] <= 0.05
     assert chances(gate, rate - 0.02)["passed"] < chances(gate, rate)["passed"]
     better = chances(gate, 1 - (1 - rate) / 5)
@@ -99,11 +99,11 @@ def test_quick_failures_wait_their_turn_and_stop_further_launches():
     assert [tally.next_trial() for _ in range(4)] == [1, 2, 3, 4]
     tally.add(2, Result.FAIL)
     tally.add(3, Result.FAIL)
+    tally.add(4, Result.FAIL)
     assert (tally.verdict, tally.next_trial()) == (None, None)
-    tally.add(1, Result.PASS)
-    tally.add(4, Result.PASS)
+    tally.add(1, Result.FAIL)
     assert tally.verdict == "failed"
-    assert [tally.counts(number) for number in range(1, 5)] == [True, True, True, False]
+    assert [tally.counts(number) for number in range(1, 5)] == [True, True, False, False]
 
 
 def test_any_number_of_jobs_starts_no_more_than_a_perfect_agent_needs():
