@@ -39,6 +39,7 @@ class Reader(ABC):
         self.idle: set[str] = set()
         """The calls that started a subagent which is known to have made no call."""
         self._gap: str | None = None
+        self._gap_is_last = False
         self._lines = 0
         self._kept = 0
         self._seen: set[int] = set()
@@ -96,9 +97,11 @@ class Reader(ABC):
         if (record := record_in(line)) is not None:
             self.feed_record(record)
         elif b'{"' in line or line.lstrip().startswith(b"{") or line.rstrip().endswith(b"}"):
+            self._gap_is_last = self._gap is None
             self.note_gap(f"line {self._lines} is cut off or damaged")
 
     def feed_record(self, record: Record) -> None:
+        self._gap_is_last = False
         self.now = string(record.get("timestamp")) or self.now
         try:
             self.take(record)
@@ -207,6 +210,7 @@ class Reader(ABC):
             usage=self.usage,
             signals=frozenset(self.signals),
             incomplete=self._gap or orphan or unfinished,
+            cut_short=not orphan and (self._gap_is_last if self._gap else self.mid_turn),
             missing_subagent=self._missing_subagent(),
         ).numbered()
 

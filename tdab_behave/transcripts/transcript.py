@@ -28,6 +28,8 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
     signals: frozenset[Signal] = frozenset()
     incomplete: str | None = None
     """Why events may be missing. That something never happened cannot then be known."""
+    cut_short: bool = False
+    """It is incomplete, but only its end is missing."""
     missing_subagent: str | None = None
     """The id of a call that started a subagent whose actions are not recorded."""
     unseen: str | None = None

@@ -74,7 +74,8 @@ def succeed(call: Call, details: Record) -> None:
     if call.tool is Tool.SHELL and not (call.input.get("run_in_background") or details.get("backgroundTaskId")):
         # An exit status that Claude Code explains away, such as grep's 1, is not given.
         call.exit_code = None if details.get("returnCodeInterpretation") or details.get("interrupted") else 0
-    before = "" if details.get("type") == "create" else details.get("originalFile", details.get("originalFileContents"))
+    created = details.get("type") == "create" or call.result.startswith("File created successfully")
+    before = "" if created else details.get("originalFile", details.get("originalFileContents"))
     if call.edits and isinstance(before, str):
         call.edits = (structs.replace(call.edits[0], before=before), *call.edits[1:])
 

@@ -75,3 +75,5 @@ def succeed(call: Call, output: str, display: Record) -> None:
         call.status = Status.FAILED if call.exit_code else Status.OK
     if call.edits and isinstance(after := display.get("newContent"), str):
         call.edits = (FileEdit(call.paths[0], content=after, before=string(display.get("originalContent"))),)
+    elif call.edits and output.startswith(("Successfully created and wrote to new file", "Created new file")):
+        call.edits = (FileEdit(call.paths[0], content=call.edits[0].content, before=""),)

@@ -1,0 +1,1 @@
+"""What a recording can prove of a workspace that it does not hold."""

@@ -1,0 +1,78 @@
+"""The text of each file, as far as a recording reveals it: by showing it whole, writing it, or editing what is known."""
+
+import re
+from dataclasses import dataclass
+
+from tdab_behave.errors import Unknown
+from tdab_behave.transcripts.events import Call, FileEdit, Status, Tool
+from tdab_behave.transcripts.shell import effects_of
+
+_NUMBERED = re.compile(r"^ *(\d+)[\t→](.*)$", re.MULTILINE)
+_CUT = re.compile(r"truncated|Output too large|PARTIAL view|exceeds maximum", re.IGNORECASE)
+_FIRST_LINES = re.compile(r"cat|sed -n 1,(\d+)p|head -(?:n ?)?(\d+)")
+_LONGEST_READ = 2000
+"""Lines. The CLIs' tools for reading stop there."""
+
+
+@dataclass(frozen=True)
+class RecordedChange:
+    """One file's change. A text is None where the recording never reveals it."""
+
+    path: str
+    old: str | None
+    new: str | None
+
+    @property
+    def before(self) -> str:
+        return self._known(self.old)
+
+    @property
+    def after(self) -> str:
+        return self._known(self.new)
+
+    def _known(self, text: str | None) -> str:
+        if text is None:
+            raise Unknown(f"the recording does not show the whole of {self.path}")
+        return text
+
+
+def edited(text: str | None, edit: FileEdit) -> str | None:
+    """The text after an edit that is known to have applied."""
+    if edit.deleted:
+        return ""
+    if edit.content is not None:
+        return edit.content
+    if text is None or edit.new is None:
+        return None
+    if edit.old is None:
+        return text + edit.new
+    places = text.count(edit.old)
+    return text.replace(edit.old, edit.new) if places == 1 or (places and edit.everywhere) else None
+
+
+def shown_whole(call: Call) -> tuple[str, str] | None:
+    """The path and the text, if the call's result is one whole file and nothing else."""
+    if call.status is not Status.OK or call.shortened or _CUT.search(call.result):
+        return None
+    if call.command is not None:
+        return _printed(call.command, call.result)
+    partial = call.input.keys() & {"offset", "limit", "start_line", "end_line"}
+    if call.tool is not Tool.READ or len(call.paths) != 1 or partial or not call.result:
+        return None
+    if call.name == "read_file":
+        return call.paths[0], call.result
+    lines = _NUMBERED.findall(call.result)
+    if 0 < len(lines) < _LONGEST_READ and lines[0][0] == "1" and lines[-1][0] == str(len(lines)):
+        return call.paths[0], "\n".join(line for _, line in lines)
+    return None
+
+
+def _printed(line: str, output: str) -> tuple[str, str] | None:
+    effects = effects_of(line)
+    if len(effects.commands) != 1 or len(effects.reads) != 1 or effects.reads[0].pattern or effects.writes:
+        return None
+    shows = _FIRST_LINES.fullmatch(" ".join(effects.commands[0].words[:-1]))
+    if shows is None or output.count("\n") + 1 >= int(shows[1] or shows[2] or _LONGEST_READ):
+        return None
+    # Some CLIs trim a command's output.
+    return effects.reads[0].path, output.removesuffix("\n") + "\n" if output else ""
