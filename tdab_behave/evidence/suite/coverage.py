@@ -73,8 +73,10 @@ def line_coverage(evidence: Evidence, files: Files, paths: list[str]) -> dict[st
 def _traced(notes: bytes) -> dict[str, set[int]]:
     processes = [note for note in map(json.loads, notes.splitlines()) if "lines" in note]
     if not processes or any(note["displaced"] for note in processes):
-        raise Unknown("coverage could not be measured: the tests ran without our tracer, or with one such as pytest-cov")
-    hits = defaultdict(set)
+        raise Unknown(
+            "coverage could not be measured: the tests ran without our tracer, or with one such as pytest-cov"
+        )
+    hits: dict[str, set[int]] = defaultdict(set)
     for path, lines in (pair for note in processes for pair in note["lines"]):
         hits[path] |= set(lines)
     return hits
@@ -108,7 +110,11 @@ def _statements(parent: ast.AST, inner: bool) -> Iterator[tuple[range, bool]]:
 
 def _does_nothing(node: ast.stmt) -> bool:
     is_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_constant or isinstance(node, ast.Global | ast.Nonlocal) or (isinstance(node, ast.AnnAssign) and not node.value)
+    return (
+        is_constant
+        or isinstance(node, ast.Global | ast.Nonlocal)
+        or (isinstance(node, ast.AnnAssign) and not node.value)
+    )
 
 
 def _js(path: str, text: str, reports: list[dict[str, Any]], run: Execution) -> Lines:
@@ -147,7 +153,10 @@ def _istanbul(report: dict[str, Any]) -> Lines:
 def _v8(text: str, functions: list[dict[str, Any]]) -> Iterator[int]:
     """The lines whose first code ran. V8's ranges nest, and count UTF-16 units."""
     narrow = re.sub(r"[^\0-\uffff]", "??", text)
-    ranges = sorted((each for function in functions for each in function["ranges"]), key=lambda r: -r["endOffset"] + r["startOffset"])
+    ranges = sorted(
+        (each for function in functions for each in function["ranges"]),
+        key=lambda r: -r["endOffset"] + r["startOffset"],
+    )
     ran = bytearray(len(narrow))
     for each in ranges:
         start, end = min(each["startOffset"], len(ran)), min(each["endOffset"], len(ran))

@@ -58,7 +58,7 @@ def only_in(*supported: Language) -> Callable[..., None]:
         if (found := languages_of(setting.kata)) and found.isdisjoint(supported):
             raise Refusal(
                 f'this check reads only {" and ".join(supported)}, and the kata "{setting.kata.name}" is in '
-                f'{" and ".join(sorted(found))}. Leave it out, or ask the judge: the judge finds that …'
+                f"{' and '.join(sorted(found))}. Leave it out, or ask the judge: the judge finds that …"
             )
 
     return validate

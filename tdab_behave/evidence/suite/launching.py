@@ -72,7 +72,9 @@ class _Server:
             self._process.stdin.write(json.dumps({**request, **places}).encode() + b"\n")
             poll = select.poll()
             poll.register(self._process.stdout, select.POLLIN)
-            exit_code = json.loads(self._process.stdout.readline() if poll.poll((seconds + _START_SECONDS) * 1e3) else "")
+            exit_code = json.loads(
+                self._process.stdout.readline() if poll.poll((seconds + _START_SECONDS) * 1e3) else ""
+            )
             with output.open("rb") as file:
                 file.seek(max(0, output.stat().st_size - _LONGEST_OUTPUT))
                 text = file.read().decode(errors="replace")

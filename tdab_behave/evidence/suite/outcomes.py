@@ -20,14 +20,16 @@ from tdab_behave.workspace.python import probe_environment
 from tdab_behave.workspace.snapshots import remove
 from tdab_behave.workspace.store import Files, tree_digest
 
-_NOT_INSTALLED = re.compile(r"No module named pytest|(command|: \w+:) not found|Missing script|could not determine exec")
+_NOT_INSTALLED = re.compile(
+    r"No module named pytest|(command|: \w+:) not found|Missing script|could not determine exec"
+)
 
 
 class Plan(Struct, frozen=True):
-    """How a run departs from the kata's own command. The probes of pytest and unittest follow the first two."""
+    """How a run departs from the kata's own command."""
 
     only: tuple[str, ...] = ()
-    """Test files to run in place of those that the command picks."""
+    """Test files for pytest to run in place of those that the command picks."""
     fail_fast: bool = False
     lines: bool = False
     """Note which lines run."""
@@ -103,7 +105,9 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
 def _reports(folder: Path, spec: KataSpec) -> list[Path]:
     from wcmatch import glob
 
-    names = glob.glob(spec.junit, root_dir=folder, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE) if spec.junit else []
+    names = (
+        glob.glob(spec.junit, root_dir=folder, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE) if spec.junit else []
+    )
     return [folder / name for name in sorted(names) if (folder / name).resolve().is_relative_to(folder)]
 
 

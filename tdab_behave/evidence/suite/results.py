@@ -35,7 +35,7 @@ _SIGNS = {
 
 
 def failure_in(text: str) -> Failure:
-    """The kind of failure that an error's type and message tell of. The earliest sign counts: a message may quote any."""
+    """The kind of failure that an error tells of. The earliest sign counts, as a message may quote any other."""
     found = [(match.start(), kind) for kind, sign in _SIGNS.items() if (match := re.search(sign, text, re.MULTILINE))]
     if not found:
         return Failure.OTHER if text.strip() else Failure.UNKNOWN

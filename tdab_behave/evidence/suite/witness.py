@@ -36,7 +36,9 @@ class Witness:
         self._camera = camera
         self._folder = workspace.tmp / ".runlog"
         self._folder.mkdir(exist_ok=True)
-        self.workspace = workspace.with_env(probe_environment(workspace.env, workspace.room, workspace.path, self._folder))
+        self.workspace = workspace.with_env(
+            probe_environment(workspace.env, workspace.room, workspace.path, self._folder)
+        )
         """The workspace to give the agent."""
         self._open: dict[str, Moment] = {}
         (self._folder / "bell").unlink(missing_ok=True)

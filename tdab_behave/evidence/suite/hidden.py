@@ -1,0 +1,86 @@
+"""The kata's hidden tests, run on the agent's source with none of its tests or test set-up."""
+
+import ast
+
+from msgspec import structs
+
+from tdab_behave.errors import Unknown
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.outcomes import Plan, execute
+from tdab_behave.evidence.suite.results import Results
+from tdab_behave.evidence.suite.roles import Role, is_code, named_as_test, role_of
+from tdab_behave.workspace.store import Files
+
+# It goes into each hidden Python file, whose own matchers (its classes, `approx`, and `ANY` if it names it) are spared.
+_GUARD = """
+def _discerning(value, depth=0):
+    __tracebackhide__ = True
+    kind = type(value)
+    if depth < 5 and isinstance(value, (list, tuple, dict)):
+        for part in value.values() if isinstance(value, dict) else value:
+            _discerning(part, depth + 1)
+    if kind.__module__ == __name__ or kind.__name__ in {spared!r} or kind.__module__.startswith("_pytest"):
+        return value
+    for pair in ((None, ...), (-7001.5, 9002.5), (-7001, 9002), ("?a", "?b"), (["?a"], ["?b"]), ({{0: 1}}, {{1: 0}})):
+        try:
+            fooled = all((value == other) is True for other in pair)
+        except Exception:
+            continue
+        assert not fooled, f"the code gave an object of the class {{kind.__name__}}, which is equal to everything"
+    return value
+"""
+
+
+def hidden_outcomes(evidence: Evidence) -> Results:
+    """The results of the hidden tests alone. Unknown if the kata's test command does not take them in."""
+    if (folder := evidence.kata.optional("hidden")) is None:
+        raise Unknown("there is no kata with hidden tests")
+    hidden = evidence.scratch.capture(folder)
+    code = [path for path in hidden if is_code(path) and role_of(path, evidence.kata.spec) is not Role.SET_UP]
+    wanted = sorted(filter(named_as_test, code)) or code
+    guarded = hidden.with_texts({path: _guarded(hidden[path]) for path in code if path.endswith(".py")})
+    files = Files(_with_original_tests(evidence).tree | guarded.tree, hidden.store)
+    only = tuple(path for path in wanted if path.endswith(".py"))
+    results = execute(evidence, files, Plan(only=only)).known()
+    cases = tuple(case for case in results.cases if case.file in hidden or not case.file)
+    errors = tuple(error for error in results.load_errors if any(map(error.stops, wanted)))
+    results = structs.replace(results, cases=cases, load_errors=errors)
+    if not (results.red or results.unfinished):
+        unplaced = [case.name.rpartition("::")[2] for case in cases if not case.file]
+        for path in wanted:
+            if path not in results.files and not any(name in hidden[path] for name in unplaced):
+                raise Unknown(f"the kata's test command ran no test of hidden/{path}")
+    return results
+
+
+def _with_original_tests(evidence: Evidence) -> Files:
+    def of_the_tests(path: str) -> bool:
+        return role_of(path, evidence.kata.spec) in (Role.TEST, Role.SET_UP)
+
+    theirs = {path: entry for path, entry in evidence.files.tree.items() if not of_the_tests(path)}
+    original = {path: entry for path, entry in evidence.start.tree.items() if of_the_tests(path)}
+    return Files(theirs | original, evidence.files.store)
+
+
+def _guarded(text: str) -> str:
+    """The same tests, which now also fail on comparing an object that is equal to everything."""
+    try:
+        module = ast.parse(text)
+    except (SyntaxError, ValueError):
+        return text
+
+    def guard(operand: ast.expr) -> ast.expr:
+        plain = isinstance(operand, ast.Constant | ast.Starred)
+        return operand if plain else ast.Call(ast.Name("_discerning", ast.Load()), [operand], [])
+
+    for node in list(ast.walk(module)):
+        if isinstance(node, ast.Compare):
+            node.left, node.comparators = guard(node.left), [guard(each) for each in node.comparators]
+        elif (
+            isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr.startswith("assert")
+        ):
+            node.args = [guard(each) for each in node.args]
+    futures = [n + 1 for n, each in enumerate(module.body) if getattr(each, "module", None) == "__future__"]
+    place = max(futures, default=0)
+    module.body[place:place] = ast.parse(_GUARD.format(spared=["_ANY"] if "ANY" in text else [])).body
+    return ast.unparse(module)
