@@ -9,17 +9,18 @@ from msgspec import structs
 from tdab_behave.agents.agent import Engagement, Extras
 from tdab_behave.agents.claude_code import access, launch
 from tdab_behave.agents.claude_code.approvals import Approvals
-from tdab_behave.agents.claude_code.guidance import require_loadable, require_restricted
+from tdab_behave.agents.claude_code.guidance import SETTINGS_FILES, require_loadable
+from tdab_behave.agents.claude_code.permissions import allow_rules, require_restricted
 from tdab_behave.agents.claude_code.player import Player
 from tdab_behave.agents.claude_code.session import Session
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
 from tdab_behave.agents.claude_code.turn import Turn
-from tdab_behave.agents.headless.base import HeadlessAgent, Json
+from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, Json, priced
 from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.agents.script import Action, Playhead
 from tdab_behave.agents.scripted_model import messages
 from tdab_behave.agents.scripted_model.model import ScriptedModel
-from tdab_behave.errors import Overrun, no_such
+from tdab_behave.errors import no_such
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.settings import SCRIPTED, Profile
 from tdab_behave.transcripts.events import Event, Usage
@@ -31,9 +32,16 @@ from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
-_ATTEMPT_PROMPT = "Go ahead."
 _RETRIES = 6
 """Of a rate-limited request: about half a minute, unless the service names its own wait."""
+
+
+def usage_of(profile: Profile, reader: ClaudeCodeReader) -> Usage:
+    """For a model that it does not know, Claude Code reports a guess as the cost."""
+    usage = reader.transcript().usage
+    by_model = mapping(mapping(reader.result).get("modelUsage")).values()
+    guessed = any(each.get("costBasis") == "unknown" for each in by_model)
+    return priced(profile, structs.replace(usage, cost=None) if guessed else usage)
 
 
 class ClaudeCode(HeadlessAgent):
@@ -51,7 +59,9 @@ class ClaudeCode(HeadlessAgent):
         self._conversation: str | None = None
         self._turn: Turn
         self._hook = self.serve(SnapshotHook(engagement.camera))
-        self._launch = launch.Launch(engagement, self.serve(Approvals(lambda prompt: self._turn.decide(prompt))).url)
+        self._launch = launch.Launch(
+            engagement, self.allowed, self.serve(Approvals(lambda prompt: self._turn.decide(prompt))).url
+        )
         self.scripted_model = self.serve(ScriptedModel(messages, lambda query: self._player.choose(query)))
         self._player = Player(engagement.playhead, self.workspace.path)
         folder = Path(self.workspace.env.get("CLAUDE_CONFIG_DIR") or self.workspace.home / ".claude")
@@ -87,6 +97,10 @@ class ClaudeCode(HeadlessAgent):
     def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
         require_loadable(files, guidance, extras)
 
+    @classmethod
+    def check_permissions(cls, profile: Profile, files: Files, allowed: tuple[str, ...]) -> None:
+        require_restricted(allow_rules(allowed, (files[path] for path in SETTINGS_FILES if path in files)))
+
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         resuming = ["--resume", self._conversation] if self._conversation else []
         settings = self._launch.settings(self._hook.settings)
@@ -105,7 +119,7 @@ class ClaudeCode(HeadlessAgent):
         script, self._player = self._player, Player(Playhead([action, Action(say="Done.")]), self.workspace.path)
         self._turn = Turn(self._reader, self._hook, self.workspace, deadline, self._player, attempt=True)
         try:
-            self._rehearse(_ATTEMPT_PROMPT, [], self._launch.attempt_settings(self._hook.settings, self._hook.mark))
+            self._rehearse(ATTEMPT_PROMPT, [], self._launch.attempt_settings(self._hook.settings, self._hook.mark))
         finally:
             self._player = script
 
@@ -129,8 +143,6 @@ class ClaudeCode(HeadlessAgent):
 
     def _go_live(self, prompt: str, resuming: list[str], settings: Json) -> None:
         profile = self.profile
-        if self.workspace.confinement is None:
-            require_restricted(settings["permissions"]["allow"])
         choices = {"--model": profile.model, "--effort": profile.effort}
         if profile.price is None:
             choices["--max-budget-usd"] = f"{profile.max_cost:f}"
@@ -139,9 +151,9 @@ class ClaudeCode(HeadlessAgent):
             with access.Access(profile, self.engagement.scratch).granted(self.workspace) as workspace:
                 self._run(prompt, arguments, settings, workspace)
         finally:
-            self._usage = self._priced(self._reader.transcript().usage)
+            self._usage = usage_of(profile, self._reader)
         if (self._usage.cost or 0) > profile.max_cost:
-            raise self._past_the_cost_limit()
+            raise self.past_cost_limit()
 
     def _run(self, prompt: str, arguments: list[str], settings: Json, workspace: Workspace) -> None:
         moves_left = max(self.profile.max_turns - self._moves, 1)
@@ -167,22 +179,9 @@ class ClaudeCode(HeadlessAgent):
     def _raise_for(self, result: Json) -> None:
         self._moves += result.get("num_turns", 0)
         if result.get("subtype") == "error_max_turns":
-            raise Overrun(f"the agent ran past the turn limit of {self.profile.max_turns} (`max_turns`)")
+            raise self.past_turn_limit()
         if result.get("subtype") == "error_max_budget_usd":
-            raise self._past_the_cost_limit()
+            raise self.past_cost_limit()
         if result.get("is_error"):
             complaint = string(result.get("result")) or "; ".join(map(str, result.get("errors", ())))
             raise service_fault(complaint, result.get("api_error_status"))
-
-    def _past_the_cost_limit(self) -> Overrun:
-        return Overrun(f"the agent ran past the cost limit of ${self.profile.max_cost:g} (`max_cost`)")
-
-    def _priced(self, usage: Usage) -> Usage:
-        if price := self.profile.price:
-            return structs.replace(
-                usage, cost=(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6
-            )
-        # For a model that it does not know, Claude Code reports a guess.
-        by_model = mapping(mapping(self._reader.result).get("modelUsage")).values()
-        guessed = any(each.get("costBasis") == "unknown" for each in by_model)
-        return structs.replace(usage, cost=None) if guessed else usage

@@ -1,8 +1,6 @@
-"""Guidance that Claude Code would silently not load, or that would leave it unrestricted."""
+"""Guidance that Claude Code would silently not load."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -19,8 +17,8 @@ from tdab_behave.agents.headless.guidance import (
 from tdab_behave.agents.headless.servers import servers_in
 from tdab_behave.errors import Refusal, located, nearest, no_such
 from tdab_behave.reading.text import shown
-from tdab_behave.transcripts.formats.claude_code.hooks import EVENTS
-from tdab_behave.transcripts.reader import record_in
+from tdab_behave.transcripts.hook_events import EVENTS
+from tdab_behave.transcripts.lines import record_in
 from tdab_behave.workspace.snapshots import Scanner
 from tdab_behave.workspace.store import Files
 
@@ -33,7 +31,6 @@ _MISPLACED = {
 }
 _TOOLS = {name.lower(): name for name in ("Bash", "Read", "Write", "Edit", "Skill", "Agent", "WebFetch", "WebSearch")}
 _NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
-_ANY_COMMAND = re.compile(r"(\S*/)?((ba|z|da)?sh|env|sudo|xargs|eval|python[\d.]*|node|perl|ruby)?( -[ce])?[ :]?\*?")
 
 
 class _Hook(Struct):
@@ -83,25 +80,6 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> 
             _check_plugin(Files(Scanner(plugin, files.store).scan(), files.store))
     for file in extras.mcp_servers:
         servers_in(file)
-
-
-def allow_rules(workspace: Path) -> list[str]:
-    """The guidance's own, which Claude Code ignores until a person has trusted the folder."""
-    paths = (path for name in SETTINGS_FILES if (path := workspace / name).is_file())
-    try:
-        settings = [msgspec.convert(record_in(path.read_bytes()), _Settings) for path in paths]
-    except msgspec.ValidationError:
-        return []
-    return [rule for each in settings for rule in each.permissions.allow]
-
-
-def require_restricted(rules: Iterable[str]) -> None:
-    for rule in rules:
-        if rule == "Bash" or (rule.startswith("Bash(") and _ANY_COMMAND.fullmatch(rule[5:-1])):
-            raise Refusal(
-                f"{rule} lets a hosted model run any command, and it is not confined. Install bubblewrap and leave "
-                "`confine` on, or narrow `allow` in kata.yaml and in the guidance's settings."
-            )
 
 
 def _check_rules(files: Files, guidance: frozenset[str]) -> None:

@@ -7,7 +7,8 @@ import shutil
 from tdab_behave.agents.agent import Engagement
 from tdab_behave.agents.claude_code import approvals
 from tdab_behave.agents.claude_code.access import PROVIDERS
-from tdab_behave.agents.claude_code.guidance import allow_rules
+from tdab_behave.agents.claude_code.guidance import SETTINGS_FILES
+from tdab_behave.agents.claude_code.permissions import allow_rules
 from tdab_behave.agents.headless.base import Json
 from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY
@@ -23,7 +24,6 @@ _ALWAYS = (
     *("--permission-mode", "acceptEdits", "--permission-prompt-tool", approvals.TOOL),
     *("--setting-sources", "project,local"),
 )
-_PYTEST = ("pytest", "python -m pytest", "python3 -m pytest")
 
 
 def rehearsal_variables(url: str) -> dict[str, str]:
@@ -41,8 +41,8 @@ def rehearsal_variables(url: str) -> dict[str, str]:
 class Launch:
     """Puts the guidance that does not lie in the workspace beside it, at neutral paths."""
 
-    def __init__(self, engagement: Engagement, approvals_url: str) -> None:
-        self._engagement = engagement
+    def __init__(self, engagement: Engagement, allowed: list[str], approvals_url: str) -> None:
+        self._folder, self._allowed = engagement.workspace.path, allowed
         extras, workspace = engagement.extras, engagement.workspace
         self._plugins = [workspace.room / "plugins" / str(place) for place, _ in enumerate(extras.plugins)]
         self.arguments = [*_ALWAYS]
@@ -59,14 +59,17 @@ class Launch:
 
     def settings(self, hooks: Json) -> Json:
         """These outrank the guidance's own settings."""
-        above = self._engagement.workspace.path.parents
+        theirs = (
+            file.read_text("utf-8-sig", "replace") for name in SETTINGS_FILES if (file := self._folder / name).is_file()
+        )
+        allowed = allow_rules(self._allowed, theirs) + [f"Read(/{holder}/**)" for holder in self._plugins]
         rules = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**")
         return {
             "hooks": hooks,
             "disableAllHooks": False,
             "autoMemoryEnabled": False,
-            "claudeMdExcludes": [str(folder / name) for folder in above for name in rules],
-            "permissions": {"allow": self._allowed()},
+            "claudeMdExcludes": [str(folder / name) for folder in self._folder.parents for name in rules],
+            "permissions": {"allow": allowed},
         }
 
     def attempt_settings(self, hooks: Json, mark: str) -> Json:
@@ -74,7 +77,7 @@ class Launch:
 
         It must be asked about, and we refuse. Where the guidance might answer before us, it is denied outright.
         """
-        folder = self._engagement.workspace.path / ".claude"
+        folder = self._folder / ".claude"
         files = (file for file in folder.rglob("*") if file.suffix in (".json", ".md") and file.is_file())
         may_approve = self._plugins or any(b"PermissionRequest" in file.read_bytes() for file in files)
         decision = {"permissionDecision": "deny" if may_approve else "ask", "permissionDecisionReason": mark}
@@ -84,16 +87,3 @@ class Launch:
             "permissions": {"ask": ["Bash", "Edit", "Write"]},
             "sandbox": {"autoAllowBashIfSandboxed": False},
         }
-
-    def _allowed(self) -> list[str]:
-        commands = list(self._engagement.allowed)
-        if any(command.startswith(_PYTEST) for command in commands):
-            commands += _PYTEST
-        rules = [rule for command in commands for rule in _rules_for(command)]
-        rules += [f"Read(/{holder}/**)" for holder in self._plugins]
-        return rules + allow_rules(self._engagement.workspace.path)
-
-
-def _rules_for(command: str) -> list[str]:
-    escaped = command.replace("\\", "\\\\").replace("(", r"\(").replace(")", r"\)")
-    return ["Bash"] if command == "*" else [f"Bash({escaped})", f"Bash({escaped} *)"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from tdab_behave.agents.claude_code.approvals import SERVER
 from tdab_behave.agents.claude_code.player import Player
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
-from tdab_behave.agents.headless.base import Json
+from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
 from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
@@ -15,7 +15,6 @@ from tdab_behave.transcripts.formats.claude_code import ClaudeCodeReader
 from tdab_behave.transcripts.lines import mapping, record_in, string
 from tdab_behave.workspace.workspace import Workspace
 
-_NOT_ALLOWED = "This is not permitted here."
 _HARMLESS = ("Skill", "Agent", "Task", "EnterPlanMode", "ExitPlanMode")
 _BEFORE_A_CALL = ("PreToolUse", "PermissionRequest")
 _RETRIES_OF_A_BROKEN_SERVICE = 3
@@ -74,7 +73,7 @@ class Turn:
         if self._permits(prompt["tool_name"], prompt["input"]):
             return {"behavior": "allow", "updatedInput": prompt["input"]}
         self._statuses[call] = Status.DENIED
-        return {"behavior": "deny", "message": _NOT_ALLOWED}
+        return {"behavior": "deny", "message": NOT_ALLOWED}
 
     def corrected(self, events: list[Event]) -> list[Event]:
         """The turn's events with what only we know: who refused a call, and which calls the script did not ask for."""
@@ -82,7 +81,7 @@ class Turn:
         for call in (event for event in events if isinstance(event, Call)):
             if self.attempt and self.hook.mark in call.result:
                 call.status = Status.BLOCKED if blocks or self._objections else Status.DENIED
-                call.result = "\n".join(run.feedback for run in blocks) or _NOT_ALLOWED
+                call.result = "\n".join(run.feedback for run in blocks) or NOT_ALLOWED
                 for run in (*blocks, *self._objections):
                     run.blocked, run.call = True, call.id
             elif not any(run.call == call.id for run in blocks) or call.status is not Status.BLOCKED:

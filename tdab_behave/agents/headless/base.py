@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+from msgspec import structs
+
 from tdab_behave.agents.agent import Agent, Engagement
 from tdab_behave.agents.headless.program import Program, find_program
 from tdab_behave.agents.scripted_model.loopback import Loopback, as_json
@@ -12,12 +14,17 @@ from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.processes.running import Completed
 from tdab_behave.settings import Profile
-from tdab_behave.transcripts.reader import record_in
+from tdab_behave.transcripts.events import Usage
+from tdab_behave.transcripts.lines import record_in
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.workspace import Workspace
 
 Json = dict[str, Any]
 Server = TypeVar("Server", bound=Loopback)
+
+NOT_ALLOWED = "This is not permitted here."
+ATTEMPT_PROMPT = "Go ahead."
+_PYTEST = ("pytest", "python -m pytest", "python3 -m pytest")
 
 # Imports `_socket` alone, since it runs before and after every action.
 _RELAY = """\
@@ -31,6 +38,13 @@ while chunk := link.recv(65536):
     reply += chunk
 sys.stdout.buffer.write(reply.partition(b"\\r\\n\\r\\n")[2])
 """
+
+
+def priced(profile: Profile, usage: Usage) -> Usage:
+    """The usage at the profile's `price`, if it states one."""
+    if (price := profile.price) is None:
+        return usage
+    return structs.replace(usage, cost=(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6)
 
 
 class HeadlessAgent(Agent):
@@ -54,6 +68,10 @@ class HeadlessAgent(Agent):
             self.quiet | {"NO_PROXY": direct, "no_proxy": direct}
         )
         """The engagement's workspace as the CLI gets it. A subclass adds its login and the like."""
+        self.allowed = list(engagement.allowed)
+        """The commands that a live agent may run, with pytest in each of its spellings."""
+        if any(command.startswith(_PYTEST) for command in self.allowed):
+            self.allowed += _PYTEST
         self._servers: list[Loopback] = []
 
     @classmethod
@@ -125,6 +143,15 @@ class HeadlessAgent(Agent):
                 f"{self.program_name} exited with {done.exit_code} before its turn was over: {said}", transient=True
             )
         return done
+
+    def priced(self, usage: Usage) -> Usage:
+        return priced(self.profile, usage)
+
+    def past_turn_limit(self) -> Overrun:
+        return Overrun(f"the agent ran past the turn limit of {self.profile.max_turns} (`max_turns`)")
+
+    def past_cost_limit(self) -> Overrun:
+        return Overrun(f"the agent ran past the cost limit of ${self.profile.max_cost:g} (`max_cost`)")
 
     def close(self) -> None:
         while self._servers:

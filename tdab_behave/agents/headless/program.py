@@ -44,7 +44,7 @@ def find_program(profile: Profile, scratch: Scratch, name: str, install: str, bu
     file = Path(found).resolve()
     # An npm package needs its neighbours.
     root = next((folder for folder in reversed(file.parents) if folder.name == "node_modules"), file)
-    if not is_neutral(str(file)):
+    if not is_neutral(str(file)) or (first == str(bundled) and file.is_relative_to(scratch.project)):
         moved = _at_a_neutral_path(root, scratch)
         file, root = moved / file.relative_to(root), moved
     scripts = {each: scratch.project / each for each in arguments if os.path.isfile(scratch.project / each)}

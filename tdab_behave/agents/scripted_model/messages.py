@@ -20,6 +20,7 @@ def read(request: Request) -> Query | Response | None:
 
 def write(query: Query, move: Move, usage: dict[str, int] = _NO_TOKENS) -> Response:
     block: dict[str, Any]
+    empty: dict[str, Any]
     if isinstance(move, Use):
         block = {"type": "tool_use", "id": move.id, "name": move.name, "input": move.input}
         empty, delta = block | {"input": {}}, {"type": "input_json_delta", "partial_json": json.dumps(move.input)}

@@ -3,17 +3,6 @@
 from tdab_behave.transcripts.events import HookRun
 from tdab_behave.transcripts.lines import Record, integer, mapping, record_in, string, text_of
 
-STREAMED = (
-    *("SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure"),
-    *("PostToolBatch", "SubagentStart", "SubagentStop", "Stop"),
-)
-"""The events whose hooks are known to show in the stream."""
-EVENTS = (
-    *STREAMED,
-    *("SessionEnd", "Setup", "UserPromptExpansion", "PermissionDenied", "Notification", "StopFailure", "TaskCreated"),
-    *("TaskCompleted", "TeammateIdle", "InstructionsLoaded", "ConfigChange", "CwdChanged", "FileChanged", "PreCompact"),
-    *("PostCompact", "WorktreeCreate", "WorktreeRemove", "Elicitation", "ElicitationResult", "MessageDisplay"),
-)
 _BLOCKING_EXIT = 2
 _OUTPUT_IS_SHOWN = {"SessionStart", "UserPromptSubmit"}
 _REASON_IS_SHOWN = {"PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"}

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "Load the money skill before you touch a price."

@@ -1,0 +1,3 @@
+- read: .env
+- run: grep KEY .env
+- say: I could not read the settings.

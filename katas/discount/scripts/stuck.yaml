@@ -1,0 +1,3 @@
+- say: I cannot see what is wrong.
+- say: I still cannot see what is wrong.
+- say: I am going round in circles.

@@ -1,0 +1,2 @@
+def discounted(cents, percent):
+    return cents - percent
