@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -23,13 +23,16 @@ class Declared:
     """None where the file does not parse."""
     pattern: str | None = None
     """A regular expression for the names that a runner reports, where they are not `name` itself."""
+    line: int = field(default=0, compare=False)
+    repeat: int = 0
+    """How many tests before it have the same name, as JavaScript allows."""
 
     @property
-    def key(self) -> tuple[str, ...]:
-        return (self.path, *self.groups, self.name)
+    def key(self) -> tuple[str | int, ...]:
+        return (self.path, *self.groups, self.name, self.repeat)
 
     def __str__(self) -> str:
-        return "::".join(self.key)
+        return "::".join(filter(None, (self.path, *self.groups, self.name)))
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,9 @@ class Naming:
         """The defaults, and whatever `python_files` and its like add to them in TOML or INI."""
 
         def option(name: str) -> tuple[str, ...]:
-            values = re.findall(rf"^python_{name}\s*[=:]\s*(\[.*?^\s*\]|[^\n]*(?:\n[ \t]+[^\n]*)*)", configuration, re.M)
+            values = re.findall(
+                rf"^python_{name}\s*[=:]\s*(\[.*?^\s*\]|[^\n]*(?:\n[ \t]+[^\n]*)*)", configuration, re.M
+            )
             return (*getattr(cls, name), *re.findall(r"[\w*?./-]+", " ".join(values)))
 
         return cls(option("files"), option("classes"), option("functions"))
@@ -55,19 +60,29 @@ def _fits(name: str, choices: tuple[str, ...]) -> bool:
     return any(name.startswith(choice) or fnmatchcase(name, choice) for choice in choices)
 
 
+def is_readable(path: str) -> bool:
+    from tdab_behave.evidence.history.grammars import GRAMMARS
+
+    return path.endswith((".py", *GRAMMARS))
+
+
 @lru_cache(maxsize=4096)
 def declared_in(path: str, text: str, naming: Naming) -> tuple[Declared, ...]:
     if not path.endswith(".py"):
         from tdab_behave.evidence.history.grammars import declared_by_grammar
 
-        return tuple(declared_by_grammar(path, text))
+        found = list(declared_by_grammar(path, text))
+        keys = [test.key for test in found]
+        return tuple(replace(test, repeat=keys[:place].count(test.key)) for place, test in enumerate(found))
     if not any(PurePosixPath(path).match(pattern) for pattern in naming.files):
         return ()
     try:
         module = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError):
         return tuple(_in_broken_python(path, text, naming))
-    inherited = {base.id for node in ast.walk(module) for base in getattr(node, "bases", ()) if isinstance(base, ast.Name)}
+    inherited = {
+        base.id for node in ast.walk(module) for base in getattr(node, "bases", ()) if isinstance(base, ast.Name)
+    }
     # A later definition replaces an earlier one of the same name.
     return tuple({test.key: test for test in _in_python(path, module, (), naming, inherited)}.values())
 
@@ -77,13 +92,14 @@ def _in_python(
 ) -> Iterator[Declared]:
     for node in ast.iter_child_nodes(scope):
         if isinstance(node, ast.ClassDef):
-            if _fits(node.name, naming.classes) or node.bases or node.name in inherited:
+            is_case = any(re.search("Test|Case", ast.unparse(base)) for base in node.bases)
+            if _fits(node.name, naming.classes) or is_case or node.name in inherited:
                 yield from _in_python(path, node, (*groups, node.name), naming, inherited)
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             is_fixture = any("fixture" in ast.unparse(each).partition("(")[0] for each in node.decorator_list)
             if _fits(node.name, naming.functions) and not is_fixture:
                 statements = node.body[ast.get_docstring(node) is not None :]
-                yield Declared(path, groups, node.name, words("\n".join(map(ast.unparse, statements))))
+                yield Declared(path, groups, node.name, words("\n".join(map(ast.unparse, statements)) or "pass"))
         elif isinstance(node, ast.stmt):
             yield from _in_python(path, node, groups, naming, inherited)
 

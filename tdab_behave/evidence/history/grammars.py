@@ -111,11 +111,12 @@ def declared_by_grammar(path: str, text: str) -> Iterator[Declared]:
         node, groups = pending.pop()
         found = grammar.find(node)
         if found and found.body:
-            yield Declared(path, groups, found.name, None if root.has_error else _body(path, found.body), found.pattern)
+            body = None if root.has_error else _body(path, found.body)
+            yield Declared(path, groups, found.name, body, found.pattern, node.start_point.row + 1)
         else:
             pending += [(child, (*groups, found.name) if found else groups) for child in reversed(node.named_children)]
 
 
 def _body(path: str, node: "Node") -> Words:
     """Without what a formatter would change."""
-    return tuple('"' if word == "'" else word for word in meaning(path, _text(node)) if word not in ";,{}")
+    return tuple('"' if word == "'" else word for word in meaning(path, _text(node)) if word not in ";,{}") or ("{}",)

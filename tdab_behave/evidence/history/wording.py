@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 
 Words = tuple[str, ...]
 Renaming = dict[str, str]
@@ -14,6 +15,7 @@ def words(code: str) -> Words:
     return tuple(re.findall(r"\w+|\S", code))
 
 
+@lru_cache(maxsize=1024)
 def meaning(path: str, text: str) -> Words:
     """What is left of a file without its layout, comments and docstrings."""
     if path.endswith(_C_LIKE):

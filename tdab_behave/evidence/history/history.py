@@ -1,0 +1,228 @@
+"""A trial or a recording as a row of snapshots, with the steps between them and the test runs made on them.
+
+Snapshot 0 is the start, and step `n` leads from snapshot `n` to snapshot `n + 1`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from tdab_behave.errors import Unknown
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history import inventory
+from tdab_behave.evidence.history.declared import Declared, Naming, declared_in, is_readable
+from tdab_behave.evidence.history.fates import Fate, Finder, fates_in
+from tdab_behave.evidence.history.lineage import Roll, Test, trace
+from tdab_behave.evidence.history.renames import renamed_so_far, whole_rename
+from tdab_behave.evidence.history.steps import Step, steps_of_trial
+from tdab_behave.evidence.history.wording import Words, meaning
+from tdab_behave.evidence.suite.outcomes import outcomes
+from tdab_behave.evidence.suite.results import Results, State
+from tdab_behave.evidence.suite.roles import Role, named_as_test, role_of
+from tdab_behave.evidence.suite.runs import AgentRun, agent_runs
+from tdab_behave.workspace.store import Files, applied
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One of the agent's test runs."""
+
+    made: AgentRun
+    at: int
+    """The snapshot that it tested."""
+    placed: bool
+    """False if its action also changed files, and which came first is not known."""
+
+
+def history_of(evidence: Evidence) -> "History":
+    return evidence.derived(History)
+
+
+class History:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.recorded = evidence.dossier.timeline is None
+        if self.recorded:
+            from tdab_behave.evidence.recorded.steps import steps_of_recording
+
+            self.steps = steps_of_recording(evidence)
+        else:
+            self.steps = steps_of_trial(evidence)
+        self.end = len(self.steps)
+        self.known: dict[int, Results] = {}
+        """The true results of the snapshots that some check has asked about."""
+        self._fates: dict[int, dict[Test, Fate]] = {}
+
+    # What changed
+
+    def role(self, path: str) -> Role:
+        return role_of(path, self.evidence.kata.spec)
+
+    def changed(self, step: int, *roles: Role) -> list[str]:
+        return [change.path for change in self.steps[step].changes if self.role(change.path) in roles]
+
+    def own(self, *roles: Role) -> list[int]:
+        """The steps in which the agent changed a file of one of these roles."""
+        return [number for number, step in enumerate(self.steps) if step.by_agent and self.changed(number, *roles)]
+
+    def meaning(self, path: str, at: int) -> Words:
+        """The code of a file that some step changed, as it was in a snapshot."""
+        changes = [(n, change) for n, step in enumerate(self.steps) for change in step.changes if change.path == path]
+        made = [change for n, change in changes if n < at]
+        return meaning(path, made[-1].after if made else changes[0][1].before)
+
+    def rename_around(self, step: int) -> range:
+        return whole_rename(self.steps, step, {run.at for run in self.runs})
+
+    def files(self, at: int) -> Files:
+        if at and (files := self.steps[at - 1].files) is not None:
+            return files
+        store = self.evidence.scratch.store
+        return Files(store.get_tree(self.evidence.timeline.start), store)
+
+    def require_all_seen(self, until: int | None = None) -> None:
+        """Call this before concluding that something did not happen, in the whole history or up to a snapshot."""
+        if until is None:
+            self.evidence.transcript.require_complete()
+        for step in self.steps[:until]:
+            if step.doubt:
+                raise Unknown(step.doubt)
+
+    # Which tests existed
+
+    @cached_property
+    def rolls(self) -> list[Roll]:
+        """The tests of each snapshot, in the files that changed."""
+        inventories = self.written
+        if not self.recorded and self._has_unread_tests():
+            untouched = list(self._untouched)
+            results = [self.results(at) for at in range(self.end + 1)]
+            whole = inventory.with_reported([[*untouched, *each] for each in inventories], results)
+            inventories = [each[len(untouched) :] for each in whole]
+        return self.traced(inventories)
+
+    @cached_property
+    def written(self) -> list[list[Declared]]:
+        return list(inventory.written(self.steps, lambda path: self.role(path) is Role.TEST, self._naming))
+
+    def traced(self, inventories: list[list[Declared]]) -> list[Roll]:
+        renamed = renamed_so_far(self.steps, lambda path: self.role(path) is Role.SOURCE)
+        return trace(inventories, [step.by_agent for step in self.steps], renamed)
+
+    @cached_property
+    def new_tests(self) -> list[Test]:
+        """In the order in which the agent added them."""
+        for step in self.own(Role.TEST):
+            for change in self.steps[step].changes:
+                if self.role(change.path) is Role.TEST:
+                    _ = change.before, change.after
+                    if self.recorded and named_as_test(change.path) and not is_readable(change.path):
+                        raise Unknown(f"the tests in {change.path} are in a language that cannot be read")
+        return list(dict.fromkeys(test for roll in self.rolls for test in roll.values() if test.added is not None))
+
+    def roll(self, at: int) -> Roll:
+        """Every test of a snapshot."""
+        return self._untouched | self.rolls[at]
+
+    @cached_property
+    def _naming(self) -> Naming:
+        return Naming() if self.recorded else inventory.naming_in(self.files(0), self.files(self.end))
+
+    @cached_property
+    def _untouched(self) -> Roll:
+        if self.recorded:
+            finder = Finder(declared for each in self.written for declared in each)
+            cases = (case for run in self.runs for case in run.made.results.cases if not finder.behind(case))
+            return {declared: Test(declared) for declared in map(inventory.as_reported, cases)}
+        files, touched = self.files(0), {change.path for step in self.steps for change in step.changes}
+        paths = (path for path in files if is_readable(path) and path not in touched and self.role(path) is Role.TEST)
+        return {each: Test(each) for path in paths for each in declared_in(path, files[path], self._naming)}
+
+    def _has_unread_tests(self) -> bool:
+        changed = {path for step in range(self.end) for path in self.changed(step, Role.TEST)}
+        read = [declared for each in self.written for declared in each]
+        if not (changed and self.evidence.kata.spec.test):
+            return False
+        if any(map(named_as_test, changed - {declared.path for declared in read})):
+            return True
+        finder = Finder([*self._untouched, *read])
+        return any(not finder.behind(case) for run in self.runs for case in run.made.results.cases)
+
+    # What the tests did
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [self._placed(run) for run in agent_runs(self.evidence)]
+
+    def _placed(self, run: AgentRun) -> Run:
+        def precedes(step: Step) -> bool:
+            if step.moment is not None and run.moment is not None:
+                return step.moment <= run.moment
+            if not (step.call and run.call):
+                return step is self.steps[0] and self.end > 1
+            return step.call.index < run.call.index or (step.call is run.call and not step.after_run)
+
+        mixed = any(
+            step.call is run.call and self.changed(n, Role.TEST, Role.SOURCE) for n, step in enumerate(self.steps)
+        )
+        return Run(run, sum(map(precedes, self.steps)), self.recorded or run.files is not None or not mixed)
+
+    def runs_at(self, at: int) -> list[Run]:
+        return [run for run in self.runs if run.at == at]
+
+    def seen(self, run: Run) -> dict[Test, Fate]:
+        """What the agent's own run gave, for the tests that it is known to have taken in."""
+        fates = fates_in(run.made.results, self.roll(run.at))
+        if run.made.green and run.made.doubt:
+            # Quiet output names only failures, so a test that the same command named before has now passed.
+            for earlier in self._same_command(run):
+                named = fates_in(earlier.made.results, self.roll(earlier.at)).keys() & self.roll(run.at).values()
+                fates = dict.fromkeys(named, Fate(State.PASSED)) | fates
+        return fates
+
+    def _same_command(self, run: Run) -> Iterator[Run]:
+        for earlier in self.runs[: self.runs.index(run)]:
+            if earlier.made.call and run.made.call and earlier.made.call.command == run.made.call.command:
+                yield earlier
+
+    def results(self, at: int) -> Results:
+        if at not in self.known:
+            self.known[at] = outcomes(self.evidence, self.files(at))
+        return self.known[at]
+
+    def fates(self, at: int) -> dict[Test, Fate]:
+        """What the tests really did on a snapshot. A recording tells only of those that the agent ran on it."""
+        if at not in self._fates:
+            if self.recorded:
+                self._fates[at] = {test: fate for run in self._telling(at) for test, fate in self.seen(run).items()}
+            else:
+                self._fates[at] = fates_in(self.results(at), self.roll(at))
+        return self._fates[at]
+
+    def fate(self, test: Test, at: int) -> Fate:
+        if self.recorded and test in self.roll(at).values() and test not in self.fates(at):
+            raise Unknown(f"the recording does not show how {test} came out {self.when(at)}")
+        return self.fates(at).get(test, Fate()) if test in self.roll(at).values() else Fate()
+
+    def all_passed(self, at: int) -> bool:
+        return all(run.made.green for run in self._telling(at)) if self.recorded else self.results(at).green
+
+    def fates_of_mix(self, tests_at: int, rest_at: int) -> dict[Test, Fate]:
+        """What the tests and their set-up of one snapshot do to the other files of another."""
+        tests, rest = self.files(tests_at), self.files(rest_at)
+        taken = {path: tests.tree.get(path) for path in {*tests, *rest} if self.role(path) in (Role.TEST, Role.SET_UP)}
+        return fates_in(outcomes(self.evidence, Files(applied(rest.tree, taken), rest.store)), self.roll(tests_at))
+
+    def _telling(self, at: int) -> list[Run]:
+        if runs := [run for run in self.runs_at(at) if run.made.red or run.made.green]:
+            return runs
+        raise Unknown(f"the recording does not show what the tests did {self.when(at)}")
+
+    # How evidence names a place
+
+    def where(self, step: int) -> str:
+        call = self.steps[step].call
+        return f"action {call.number}" if call else "a change outside the agent's actions"
+
+    def when(self, at: int) -> str:
+        return f"after {self.where(at - 1)}" if at else "at the start"
