@@ -181,7 +181,8 @@ class Reader(ABC):
 
     def _interleave(self, start: int) -> None:
         """Move the events from `start` on to when they happened."""
-        order, latest, begun = [], "", {}
+        order, latest = [], ""
+        begun: dict[str | None, str] = {}
         for index, (event, time) in enumerate(zip(self.events, self._times, strict=True)):
             if index < start:
                 time = latest = max(latest, time)

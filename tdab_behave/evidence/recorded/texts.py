@@ -1,4 +1,4 @@
-"""The text of each file, as far as a recording reveals it: by showing it whole, writing it, or editing what is known."""
+"""The text of each file, as far as a recording reveals it: by showing it, writing it, or editing what is known."""
 
 import re
 from dataclasses import dataclass

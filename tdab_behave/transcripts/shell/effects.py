@@ -78,7 +78,7 @@ def effects_of(line: str) -> Effects:
 
 
 def _commands(line: str, depth: int) -> list[Command]:
-    commands = []
+    commands: list[Command] = []
     for command in simple_commands(line):
         joined = "".join(word.replace("\0", "") + "\0" for word in command.words)
         start = 0

@@ -89,7 +89,8 @@ def operands(arguments: list[str]) -> list[str]:
 
 def _split(arguments: list[str], valued: str) -> tuple[list[str], dict[str, str]]:
     """The operands and the options, given the options that take a value."""
-    found, options, rest, takes_value = [], {}, iter(arguments), valued.split()
+    found: list[str] = []
+    options, rest, takes_value = {}, iter(arguments), valued.split()
     for word in rest:
         if word == "--":
             found += rest

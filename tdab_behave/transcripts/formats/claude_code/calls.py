@@ -1,11 +1,13 @@
 """Claude Code's tools, and what their results mean."""
 
+import posixpath
 import re
 
 from msgspec import structs
 
 from tdab_behave.transcripts.events import Call, FileEdit, Status, Tool
 from tdab_behave.transcripts.lines import Record, mapping, string
+from tdab_behave.transcripts.shell import effects_of
 
 _NAMES = {
     Tool.READ: "Read NotebookRead",
@@ -78,6 +80,14 @@ def succeed(call: Call, details: Record) -> None:
     before = "" if created else details.get("originalFile", details.get("originalFileContents"))
     if call.edits and isinstance(before, str):
         call.edits = (structs.replace(call.edits[0], before=before), *call.edits[1:])
+
+
+def folder_after(call: Call) -> str | None:
+    """Where a command left the shell, if not in the folder that the session started in."""
+    folder = effects_of(call.command or "").cwd
+    if folder is None or "Shell cwd was reset" in call.result:
+        return None
+    return posixpath.normpath(posixpath.join(call.cwd or "", folder))
 
 
 def fail(call: Call, permission_refusal: Status) -> None:

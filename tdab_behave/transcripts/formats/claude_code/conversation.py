@@ -49,6 +49,8 @@ class ClaudeCodeReader(Reader):
         self._unclaimed: list[Call] = []
         self._guarded: set[str] = set()
         self._blocks: list[HookRun] = []
+        self._shell_folder: str | None = None
+        """A `cd` lasts from one command to the next, and a stream does not say where it led."""
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -71,7 +73,7 @@ class ClaudeCodeReader(Reader):
 
     def ask(self, prompt: str) -> None:
         super().ask(prompt)
-        self._asked, self.result = prompt, None
+        self._asked, self.result, self._shell_folder = prompt, None, None
 
     def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
         beside = [path.with_name(f"agent-{key}.jsonl") for key in self._starters if key.isalnum() and len(key) < 64]
@@ -140,7 +142,8 @@ class ClaudeCodeReader(Reader):
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
             if block["type"] == "tool_use":
                 call = calls.call_from(block, subagent)
-                call.cwd = cwd if (cwd := string(record.get("cwd"))) and cwd != self.cwd else None
+                cwd = string(record.get("cwd")) or (None if subagent else self._shell_folder)
+                call.cwd = cwd if cwd != self.cwd else None
                 if self.add_call(call) is call and call.tool is Tool.SUBAGENT:
                     self._unclaimed.append(call)
             elif (text := string(block.get("text"))).strip() and self.is_new(key or len(self.events), text):
@@ -193,6 +196,8 @@ class ClaudeCodeReader(Reader):
                 self.idle.add(call.id)
         if not block.get("is_error"):
             calls.succeed(call, details)
+            if call.command and call.subagent is None and "cd " in call.command:
+                self._shell_folder = calls.folder_after(call)
             return
         calls.fail(call, self.permission_refusal)
         if call.exit_code is not None:

@@ -72,7 +72,7 @@ def calls_in_script(key: str, script: str) -> list[Call]:
     """The calls that the JavaScript of an `exec` call spells out, each under that tool's name."""
     uses = [use for use in _USE.finditer(script) if use[1]]
     patches = (literal for literal in re.findall(_LITERAL, script, re.DOTALL) if "*** Begin Patch" in literal)
-    found = []
+    found: list[Call] = []
     for use, end in zip(uses, [*(use.start() for use in uses[1:]), len(script)], strict=False):
         patch = next(patches, "''") if use[1] == "apply_patch" else None
         given = {"input": _unquoted(patch)} if patch else arguments_in(script[use.end() : end])

@@ -64,7 +64,9 @@ class CodexStreamReader(Reader):
 
 
 def _call_from(key: str, kind: str, item: Record) -> Call:
-    given = {name: item[name] for name in ("command", "changes", "arguments", "query", "prompt") if name in item}
+    given: Record = {
+        name: item[name] for name in ("command", "changes", "arguments", "query", "prompt") if name in item
+    }
     call = Call(id=key, name=kind, tool=_TOOLS[kind], input=given)
     if call.tool is Tool.SHELL:
         call.command = calls.command_line(item["command"])
