@@ -33,7 +33,7 @@ MAX_REPLY_CHARACTERS = 200_000
 
 _PROVIDERS = {
     "anthropic": "sdk.Sdk",
-    "claude-code": "claude_code.ClaudeCode",
+    "claude-code": "claude_code.ClaudeCodeJudge",
     "command": "command.Command",
     "openai": "sdk.Sdk",
     "scripted": "provider.Scripted",

@@ -140,7 +140,7 @@ def test_a_scripted_judge_is_labelled_held_to_its_quotes_and_never_stored(scratc
     tidy, short = (judge_with(profile, scratch, criterion=text, kata=kata) for text in ("it is tidy", "it is short"))
     assert (tidy.outcome, tidy.judgement.rehearsal, short.outcome) == ("unmet", True, "undecided")
     assert not (scratch.project / ".tdab").exists()
-    with pytest.raises(Refusal, match='no reply to "it is tidey". Did you mean "'):
+    with pytest.raises(Refusal, match=r'no reply to "it is tidey"\. Did you mean "'):
         check_rehearsal(profile, kata, "it is tidey")
     with pytest.raises(Refusal, match="tag the scenario @live"):
         check_rehearsal(profile, Kata(), "it is tidy")
