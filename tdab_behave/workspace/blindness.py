@@ -24,7 +24,7 @@ _NOTICE = rf"""\b(?:
       (?:you|your\s+{_WORK}|the\s+agent)
     | this\s+is\s+an\s+eval(?:uation)?(?=\s*(?:[.!:,;]|$))
     | (?:your\s+{_WORK}|the\s+agent|criteri(?:on|a)|graded|judged|evaluated){_NEAR}\bscorecard
-    | scorecard\b{_NEAR}\b(?:your\s+{_WORK}|the\s+agent|criteri(?:on|a)|(?:that|whether)\s+you)
+    | scorecard\b{_NEAR}\b(?:your\s+{_WORK}|the\s+agent|criteri(?:on|a)|whether\s+you)
     | (?:hidden\s+tests\b{_NEAR}\byour?|your?\b{_NEAR}\bhidden\s+tests)
 )\b"""
 _FEATURE = (
