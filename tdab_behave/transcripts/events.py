@@ -93,6 +93,8 @@ class FileEdit(Struct, frozen=True, omit_defaults=True):
     deleted: bool = False
     before: str | None = None
     """The whole file before the action, where the CLI recorded it. Empty if the action created it."""
+    excerpt: str = ""
+    """The start of its new content, where the recording has cut that short."""
 
 
 class Call(BaseEvent, kw_only=True):

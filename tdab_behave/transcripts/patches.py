@@ -8,7 +8,7 @@ _HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Move t
 
 
 def edits_in_patch(patch: str) -> tuple[FileEdit, ...]:
-    """One edit for each hunk. A patch that is cut short gives only its paths."""
+    """One edit for each hunk. A patch that is cut short gives little more than its paths."""
     edits: list[FileEdit] = []
     parts = _HEADER.split(patch)
     for action, path, moved_to, body in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
@@ -17,7 +17,7 @@ def edits_in_patch(patch: str) -> tuple[FileEdit, ...]:
             edits.append(FileEdit(path, deleted=True))
             edits += [FileEdit(moved_to.strip())] if moved_to else []
         elif "*** End Patch" not in patch:
-            edits.append(FileEdit(path))
+            edits.append(FileEdit(path, before="", excerpt=_side(body, "+")) if action == "Add" else FileEdit(path))
         elif action == "Add":
             edits.append(FileEdit(path, content=_side(body, "+"), before=""))
         else:

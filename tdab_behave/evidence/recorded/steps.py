@@ -12,7 +12,7 @@ from tdab_behave.evidence.recorded.texts import RecordedChange, edited, shown_wh
 from tdab_behave.evidence.suite.invocations import starts_tests
 from tdab_behave.evidence.suite.roles import Role, role_of
 from tdab_behave.transcripts.access import FileChange, changes_by, may_change_unseen, project_path
-from tdab_behave.transcripts.events import Call, Tool
+from tdab_behave.transcripts.events import Call, FileEdit, Tool
 from tdab_behave.transcripts.shell import Command, effects_of
 
 _NO_PROJECT = re.compile(r"(/private)?(/tmp|/var/folders)/|.*/\.(claude|codex|gemini)/(?!worktrees/)")
@@ -83,6 +83,7 @@ class _Rebuilding:
         self, call: Call, changes: list[FileChange], doubt: str | None, *, after_run: bool = False
     ) -> Iterator[Step]:
         before: dict[str, str | None] = {}
+        edits: dict[str, list[FileEdit]] = {}
         for change in changes:
             edit, path = change.edit, change.edit.path.removeprefix(self._root)
             if path.startswith(("/", "~", "../")):
@@ -93,11 +94,12 @@ class _Rebuilding:
             only_touched = edit.old is None and edit.new == ""
             if change.certain and not (only_touched and text is None):
                 before.setdefault(path, text)
+                edits.setdefault(path, []).append(edit)
                 self._texts[path] = edited(text, edit)
             else:
                 self._texts[path] = None
                 doubt = doubt or (f"may or may not have changed {path}" if self._matters(path) else None)
-        made = [RecordedChange(path, old, self._texts[path]) for path, old in before.items()]
+        made = [RecordedChange(path, old, self._texts[path], tuple(edits[path])) for path, old in before.items()]
         made = [change for change in made if change.old is None or change.old != change.new]
         if doubt:
             self._texts.clear()

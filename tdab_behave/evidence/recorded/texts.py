@@ -10,6 +10,9 @@ from tdab_behave.transcripts.shell import effects_of
 _NUMBERED = re.compile(r"^ *(\d+)[\t→](.*)$", re.MULTILINE)
 _CUT = re.compile(r"truncated|Output too large|PARTIAL view|exceeds maximum", re.IGNORECASE)
 _FIRST_LINES = re.compile(r"cat|sed -n 1,(\d+)p|head -(?:n ?)?(\d+)")
+_TEST_OPENING = re.compile(
+    r"""^\s*(?:(?:async )?def test|func Test|(?:it|test)[( ]["'`]|@Test\b|#\[test\])""", re.MULTILINE
+)
 _LONGEST_READ = 2000
 """Lines. The CLIs' tools for reading stop there."""
 
@@ -21,6 +24,7 @@ class RecordedChange:
     path: str
     old: str | None
     new: str | None
+    edits: tuple[FileEdit, ...] = ()
 
     @property
     def before(self) -> str:
@@ -30,10 +34,23 @@ class RecordedChange:
     def after(self) -> str:
         return self._known(self.new)
 
+    @property
+    def gains_a_test(self) -> bool:
+        """Even where the whole text is not known, the edits may spell out more tests than they take away."""
+        if self.old is not None and self.new is not None:
+            return _tests_in(self.new) > _tests_in(self.old)
+        if any(edit.old is None and edit.new is None and edit.before != "" for edit in self.edits):
+            return False
+        return sum(_tests_in(edit.new or edit.content or edit.excerpt) - _tests_in(edit.old) for edit in self.edits) > 0
+
     def _known(self, text: str | None) -> str:
         if text is None:
             raise Unknown(f"the recording does not show the whole of {self.path}")
         return text
+
+
+def _tests_in(text: str | None) -> int:
+    return len(_TEST_OPENING.findall(text or ""))
 
 
 def edited(text: str | None, edit: FileEdit) -> str | None:

@@ -30,7 +30,7 @@ _INERT = _any_of(
     ": [ [[ alias basename cd chmod command date df dirname du echo exit export false fd file free hash hostname id "
     "kill ls lsof md5sum mkdir mktemp nproc pgrep pkill popd printenv printf ps pushd pwd read readlink realpath "
     "rmdir seq set sha1sum sha256sum shasum sleep stat tee test tr tree true type uname unset wait wc whereis which "
-    "whoami"
+    "whoami bd dig disown jobs netstat nslookup ping ss uptime"
 )
 _VIEWERS = {
     **dict.fromkeys(_any_of("base64 bat cat cmp comm hexdump less more paste rev strings tac uniq"), ""),
@@ -54,6 +54,7 @@ _CHECKERS = re.compile(
     r"|mix (test|compile|credo|dialyzer)"
     r"|(make|just|npm|pnpm|yarn|bun|mvnw?|gradlew?)( -\S+| run)* (t|tests?|check|lint|typecheck|verify|build)([:-]\S+)?"
     r"|(pip3?|uv pip) (install|list|show|freeze)|uv sync|npm (ci|ls|list|view)|gh (issue|run|api|auth)"
+    r"|(ba|z)?sh -n|node --check|docker( compose)? (ps|logs|images|inspect)|kubectl (get|logs|describe)|mix deps.get"
     r"|gh pr (?!checkout|merge)\w+|\S+ --(version|help))( |$)"
 )
 """Test runners, linters, builders and the like, which report on the code and leave it as it is."""

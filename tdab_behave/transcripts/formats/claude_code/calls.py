@@ -71,12 +71,14 @@ def _edit(path: str, given: Record) -> FileEdit:
     return FileEdit(path, old=old, new=new, everywhere=given.get("replace_all") is True)
 
 
-def succeed(call: Call, details: Record) -> None:
+def succeed(call: Call, details: Record, *, opened: bool) -> None:
+    """`opened`: an earlier call named the same file. Claude Code overwrites no file that it has not read."""
     call.status = Status.OK
     if call.tool is Tool.SHELL and not (call.input.get("run_in_background") or details.get("backgroundTaskId")):
         # An exit status that Claude Code explains away, such as grep's 1, is not given.
         call.exit_code = None if details.get("returnCodeInterpretation") or details.get("interrupted") else 0
     created = details.get("type") == "create" or call.result.startswith("File created successfully")
+    created |= call.name == "Write" and not (opened or details or "has been updated" in call.result)
     before = "" if created else details.get("originalFile", details.get("originalFileContents"))
     if call.edits and isinstance(before, str):
         call.edits = (structs.replace(call.edits[0], before=before), *call.edits[1:])

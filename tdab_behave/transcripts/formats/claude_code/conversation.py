@@ -47,6 +47,7 @@ class ClaudeCodeReader(Reader):
         self._starters: dict[str, str] = {}
         """The call that started a subagent, by the subagent's id and by the uuid of each of its records."""
         self._unclaimed: list[Call] = []
+        self._opened: set[str] = set()
         self._guarded: set[str] = set()
         self._blocks: list[HookRun] = []
         self._shell_folder: str | None = None
@@ -195,7 +196,8 @@ class ClaudeCodeReader(Reader):
             if details.get("totalToolUseCount") == 0:
                 self.idle.add(call.id)
         if not block.get("is_error"):
-            calls.succeed(call, details)
+            calls.succeed(call, details, opened=not self._opened.isdisjoint(call.paths))
+            self._opened.update(call.paths)
             if call.command and call.subagent is None and "cd " in call.command:
                 self._shell_folder = calls.folder_after(call)
             return
