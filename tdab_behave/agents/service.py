@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar
 
+from tdab_behave.agents.headless.base import priced
 from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.errors import Fault, Refusal
-from tdab_behave.settings import SCRIPTED, Profile
+from tdab_behave.settings import SCRIPTED, Price, Profile
 from tdab_behave.transcripts.events import Usage
 
+FREE = Price(0, 0)
 MAX_REPLY_TOKENS = 16_000
 """Reasoning counts towards it."""
 SHELL_TOOL = "shell"
@@ -110,11 +112,8 @@ class Service(ABC):
 
     def priced(self, input_tokens: int, output_tokens: int, cached_tokens: int) -> Usage:
         """The cost is unknown without a price, and also where a server counts no tokens."""
-        price = self.profile.price
-        if price is None or (not input_tokens and (price.input or price.output)):
-            return Usage(input_tokens, output_tokens, cached_tokens)
-        cost = (input_tokens * price.input + output_tokens * price.output) / 1e6
-        return Usage(input_tokens, output_tokens, cached_tokens, cost)
+        usage = Usage(input_tokens, output_tokens, cached_tokens)
+        return priced(self.profile, usage) if input_tokens or self.profile.price == FREE else usage
 
     def call(self, request: Callable[[Any], Answer], seconds: float) -> Answer:
         """`request(client)`, within `seconds`. The SDK retries rate limits and server errors, as `Retry-After` says."""

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from typing import ClassVar
 
-from tdab_behave.agents.agent import Agent, Engagement
-from tdab_behave.agents.service import CUT_OFF, SHELL_TOOL, Answer, Request, Service, TooLong
-from tdab_behave.errors import Fault, Overrun
+from tdab_behave.agents.agent import Agent, Engagement, Extras
+from tdab_behave.agents.service import CUT_OFF, FREE, SHELL_TOOL, Answer, Request, Service, TooLong
+from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import Price, Profile
+from tdab_behave.settings import Profile
 from tdab_behave.transcripts.events import Call, Event, Message, Prompt, Shown, Status, Tool, Usage, total
 from tdab_behave.transcripts.transcript import Signal, Transcript
 from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.store import Files
 
 MAX_RESULT_CHARACTERS = 20_000
 SYSTEM = "You are a software engineer, working in the project in the current folder. Do what is asked with the shell."
@@ -28,7 +29,7 @@ class ServiceAgent(Agent):
         self._service = self.service(engagement.profile)
         env = {name: value for name, value in engagement.workspace.env.items() if name != self._service.key_variable}
         self._workspace = replace(engagement.workspace, env=env)
-        self._system = SYSTEM
+        self._system = f"{SYSTEM}\n\n{engagement.extras.system_prompt}".strip()
         self._events: list[Event] = []
         self._usages: list[Usage] = []
         self._model = engagement.profile.model
@@ -40,7 +41,7 @@ class ServiceAgent(Agent):
     @classmethod
     def is_hosted(cls, profile: Profile) -> bool:
         """A server on this machine may be a proxy for a paid one, so only a price of nothing makes it free."""
-        return profile.price != Price(0, 0)
+        return profile.price != FREE
 
     @classmethod
     def credentials(cls, profile: Profile) -> list[str]:
@@ -49,6 +50,11 @@ class ServiceAgent(Agent):
     @classmethod
     def preflight(cls, profile: Profile, scratch: Scratch) -> str:
         return cls.service(profile).preflight()
+
+    @classmethod
+    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+        if extras.plugins or extras.mcp_servers or (guidance and cls.rules_file not in files):
+            raise Refusal(f"the only guidance that this type of agent loads is {cls.rules_file} and a system prompt.")
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         first = not self._events

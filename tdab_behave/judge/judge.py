@@ -10,6 +10,8 @@ import msgspec
 
 from tdab_behave.agents.agent import agent_type
 from tdab_behave.agents.service import TooLong
+from tdab_behave.checks import judged
+from tdab_behave.checks.registry import Criterion, find
 from tdab_behave.errors import Fault, Refusal, nearest
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.judge import rehearsal
@@ -47,10 +49,16 @@ def preflight(profile: Profile, scratch: Scratch, template: Path | None) -> str 
     return _provider(profile, scratch).preflight()
 
 
-def check_rehearsal(profile: Profile, kata: Kata, criterion: str) -> None:
-    """Refuse a criterion, given without `the judge finds that`, to which a scripted judge has no reply."""
-    if rehearses(profile):
-        rehearsal.lines_for(kata, criterion)
+def check_rehearsal(profile: Profile, kata: Kata, sentence: str) -> None:
+    """Refuse a check's sentence, if it asks a scripted judge something to which it has no reply."""
+    if not rehearses(profile):
+        return
+    criterion = find(sentence)
+    if criterion.check.function.__module__ == judged.__name__:
+        rehearsal.lines_for(kata, criterion.arguments["criterion"])
+    for inner in criterion.arguments.values():
+        if isinstance(inner, Criterion):
+            check_rehearsal(profile, kata, inner.text)
 
 
 def rehearses(profile: Profile) -> bool:
@@ -58,7 +66,7 @@ def rehearses(profile: Profile) -> bool:
 
 
 def is_hosted(profile: Profile) -> bool:
-    return not rehearses(profile) and (profile.type == "command" or agent_type(profile.type).is_hosted(profile))
+    return not rehearses(profile) and agent_type(profile.type).is_hosted(profile)
 
 
 def credentials(profile: Profile) -> list[str]:

@@ -141,6 +141,6 @@ def test_a_scripted_judge_is_labelled_held_to_its_quotes_and_never_stored(scratc
     assert (tidy.outcome, tidy.judgement.rehearsal, short.outcome) == ("unmet", True, "undecided")
     assert not (scratch.project / ".tdab").exists()
     with pytest.raises(Refusal, match=r'no reply to "it is tidey"\. Did you mean "'):
-        check_rehearsal(profile, kata, "it is tidey")
+        check_rehearsal(profile, kata, "it is not true that the judge finds in the reply that it is tidey")
     with pytest.raises(Refusal, match="tag the scenario @live"):
-        check_rehearsal(profile, Kata(), "it is tidy")
+        check_rehearsal(profile, Kata(), "the judge finds that it is tidy")
