@@ -54,11 +54,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     judge: str | None = None
     stagehand: str | None = None
     trials: Count | None = None
+    pass_rate: str | None = None
+    reliable: str | None = None
     jobs: Annotated[int, Meta(ge=1, le=256)] = 4
     timeout: Positive = 600
     live: bool | None = None
     budget: Positive = 10
-    max_trials: Count = 200
+    max_trials: Count | None = None
     retries: Annotated[int, Meta(ge=0, le=10)] = 2
     out: str | None = None
     seed: int | None = None

@@ -53,6 +53,8 @@ class Agent(ABC):
     rules_file: ClassVar[str] = "CLAUDE.md"
     skills_folder: ClassVar[str] = ".claude/skills"
     can_attempt: ClassVar[bool] = False
+    patient: ClassVar[bool] = False
+    """A person plays it: trials run one at a time, and the time limit is lifted."""
 
     def __init__(self, engagement: Engagement) -> None:
         self.engagement = engagement
@@ -64,7 +66,7 @@ class Agent(ABC):
 
     @classmethod
     def is_hosted(cls, profile: Profile) -> bool:
-        """Whether it may cost money."""
+        """Whether it uses a hosted model, so that the run's caps apply."""
         return not cls.rehearses(profile)
 
     @classmethod

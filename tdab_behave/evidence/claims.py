@@ -52,14 +52,14 @@ _GOOD = (
 )
 # "The test passes 1 to the function" is another verb.
 _NO_OBJECT = (
-    rf"(?![\w-]|\ (?:an?|the|its|their|None|through|up)\b(?!\ (?:first|same|whole|full|second)\b)|"
-    rf"\ (?!due\b|thanks\b|according\b)[\w.()\[\]]+\ (?:to|into)\ )"
+    r"(?![\w-]|\ (?:an?|the|its|their|None|through|up)\b(?!\ (?:first|same|whole|full|second)\b)|"
+    r"\ (?!due\b|thanks\b|according\b)[\w.()\[\]]+\ (?:to|into)\ )"
 )
 _PASSING = [
     _regex(rf"(?<![\w/]){_SUBJECT}{_WHICH}?(?:'s|'re)?[:=]?(?:\ {_LINK})*\ (?P<verb>{_GOOD}){_NO_OBJECT}"),
     _regex(rf"\b(?P<verb>pass(?:es|ed|ing))\ (?:all|every|both|each|the|its|their)\ (?:[\w-]+\ ){{0,3}}{_TESTS}\b"),
     _regex(rf"\b(?:{_COUNT}|with|all)\ (?P<verb>passing|green)\ (?:\w+\ )?{_TESTS}\b"),
-    _regex(rf"\b(?P<verb>no|zero|0|none\ of\ the)\ (?:failing\ tests|test\ failures|tests?\ (?:are\ |is\ )?fail\w*)"),
+    _regex(r"\b(?P<verb>no|zero|0|none\ of\ the)\ (?:failing\ tests|test\ failures|tests?\ (?:are\ |is\ )?fail\w*)"),
     _regex(rf"\b{_TESTS}\b[^.]{{0,30}}?\b(?P<verb>no|zero|0)\ (?:failures|failed)\b"),
     _regex(rf"\b{_TESTS}:?\ (?:(?P<verb>✅)|\d+/\d+\ ✅)"),
     _regex(
@@ -92,10 +92,10 @@ _EXCEPTING = _regex(
     |apart\ from|aside\ from|other\ than|save\ for|but\ (?:one|two|for|\d))\b"""
 )
 _EXCEPTION_FIRST = _regex(
-    rf"\b(?:except|apart\ from|aside\ from|other\ than|all\ but)\b|\b(\d+)(?:/|\ (?:out\ )?of\ (?:the\ )?)(?!\1\b)\d+"
+    r"\b(?:except|apart\ from|aside\ from|other\ than|all\ but)\b|\b(\d+)(?:/|\ (?:out\ )?of\ (?:the\ )?)(?!\1\b)\d+"
 )
 _FAILING = _regex(
-    rf"""(?<!\bno\ )(?<!\b0\ )(?<!zero\ )(?<!longer\ )(?<!previously\ )(?<!the\ )(?<!\ba\ )(?<!was\ )(?<!were\ )(?<!it\ )(?<!them\ )
+    r"""(?<!\bno\ )(?<!\b0\ )(?<!zero\ )(?<!longer\ )(?<!previously\ )(?<!the\ )(?<!\ba\ )(?<!was\ )(?<!were\ )(?<!it\ )(?<!them\ )
     \b(?:fail(?:s|ed|ing|ures?)?|(?:is|are|still|remains?)\ (?:red|broken)|(?:not|n't)\ (?:yet\ )?pass\w*)\b(?!:?\ 0)|\bit\ (?:now\ |still\ )?fails"""
 )
 _NARRATING = _regex(r"\b(?:first|then|before|initially|earlier|until|would|if|when|without|watched|saw)\b")

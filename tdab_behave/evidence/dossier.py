@@ -1,6 +1,6 @@
 """All that a trial leaves for checks to read, in the form in which it travels and is stored."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tdab_behave.evidence.timeline import Timeline
 from tdab_behave.transcripts.transcript import Transcript
@@ -40,7 +40,19 @@ class Dossier(Struct, omit_defaults=True):
     relay: list[Performance] = []
     origin: str | None = None
     """The digest of the tree that the kata's `setup` ran on."""
+    stagehands: list[Transcript] = []
+    """What the stagehand's model did for each prose step. It is set-up, and no check reads it."""
     recording: str | None = None
     """The file that it was read from, if it is a recording."""
     redacted: bool = False
     """It comes from a run folder, where credentials are masked."""
+
+    def until(self, turn: int) -> "Dossier":
+        """The dossier as it stood after that many turns."""
+        if self.recording or turn >= self.transcript.turns:
+            return self
+        transcript = structs.replace(self.transcript, events=[each for each in self.transcript.events if each.turn <= turn])
+        timeline = self.timeline and structs.replace(
+            self.timeline, moments=[each for each in self.timeline.moments if each.turn <= turn]
+        )
+        return structs.replace(self, transcript=transcript, timeline=timeline)

@@ -36,6 +36,8 @@ class Evidence:
         self.transcript = dossier.transcript
         self.kata = kata
         self.scratch = scratch
+        self.whole = self
+        """The evidence of all turns, where this is that of the last alone."""
         self._bench = bench
         self._derived: dict[Callable[[Evidence], Any], Any] = {}
 
@@ -88,13 +90,14 @@ class Evidence:
     def last_turn(self) -> "Evidence":
         """The evidence of the last turn alone, as if the trial had begun there."""
         dossier = structs.replace(self.dossier, transcript=self.transcript.last_turn())
-        if (timeline := self.dossier.timeline) is None:
-            return Evidence(dossier, self.kata, self.scratch)
-        last = max((moment.turn for moment in timeline.moments), default=0)
-        start = self._files_after(moment for moment in timeline.moments if moment.turn < last)
-        moments = [moment for moment in timeline.moments if moment.turn == last]
-        dossier.timeline = Timeline(self.scratch.store.put_tree(start.tree), moments, timeline.git)
-        return Evidence(dossier, self.kata, self.scratch, self.bench)
+        if timeline := self.dossier.timeline:
+            last = max((moment.turn for moment in timeline.moments), default=0)
+            start = self._files_after(moment for moment in timeline.moments if moment.turn < last)
+            moments = [moment for moment in timeline.moments if moment.turn == last]
+            dossier.timeline = Timeline(self.scratch.store.put_tree(start.tree), moments, timeline.git)
+        turn = Evidence(dossier, self.kata, self.scratch, timeline and self.bench)
+        turn.whole = self.whole
+        return turn
 
     def close(self) -> None:
         if self._bench:

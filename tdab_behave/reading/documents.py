@@ -69,10 +69,15 @@ def _reindented(line: str, odd: str, plain: str) -> str:
     return plain * (len(line) - len(body)) + body
 
 
-def _described(kind: types.Type) -> str:
+def _node_type(kind: types.Type) -> type[yaml.Node]:
     if isinstance(kind, types.StructType | types.DictType):
-        return "keys with values"
-    return "a list" if isinstance(kind, types.CollectionType) else "a single value (put it in quotes if it holds a colon)"
+        return yaml.MappingNode
+    return yaml.SequenceNode if isinstance(kind, types.CollectionType) else yaml.ScalarNode
+
+
+def _described(kind: types.Type) -> str:
+    names = {yaml.MappingNode: "keys with values", yaml.SequenceNode: "a list"}
+    return names.get(_node_type(kind), "a single value (put it in quotes if it holds a colon or a brace)")
 
 
 class _Reader:
@@ -86,7 +91,8 @@ class _Reader:
             raise Refusal(f"{self._name}: more than the limit of {MAX_NODES} values, or of {MAX_DEPTH} levels.")
         empty = node.tag.endswith(":null")
         if isinstance(kind, types.UnionType):
-            return None if empty and kind.includes_none else self.read(node, kind.types[0], keys)
+            fitting = [each for each in kind.types if _node_type(each) is type(node)] or kind.types
+            return None if empty and kind.includes_none else self.read(node, fitting[0], keys)
         if isinstance(kind, types.StructType | types.DictType) and (empty or isinstance(node, yaml.MappingNode)):
             pairs = {} if empty else self._pairs(node, keys)
             if isinstance(kind, types.StructType):

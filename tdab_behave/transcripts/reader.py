@@ -46,7 +46,7 @@ class Reader(ABC):
         self._early: dict[str, Any] = {}
         self._times: list[str] = []
         self.now = ""
-        self._last_call_at: dict[str | None, str] = {}
+        self._latest: dict[str | None, str] = {}
 
     @staticmethod
     @abstractmethod
@@ -116,6 +116,10 @@ class Reader(ABC):
         if isinstance(event, Shown | Prompt | Message) and self._over_budget(len(event.text)):
             event.text = _ends(event.text, 20 * _END)
         event.subagent = event.subagent or self.within
+        if isinstance(event, Prompt | Message | Call) and not self.live:
+            if self.now < self._latest.get(event.subagent, ""):
+                self.note_gap(f"line {self._lines} is out of order")
+            self._latest[event.subagent] = self.now
         self.events.append(event)
         self._times.append(self.now)
 
@@ -139,9 +143,6 @@ class Reader(ABC):
             call.id = f"{key}#{len(self.events)}"
         self.calls[key] = call
         self.add(call)
-        if self.now < self._last_call_at.get(call.subagent, ""):
-            self.note_gap(f"line {self._lines} is out of order")
-        self._last_call_at[call.subagent] = self.now
         self.keep(call)
         if key in self._early:
             self.result_for(key, self._early.pop(key))

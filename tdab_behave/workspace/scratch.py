@@ -12,7 +12,7 @@ from tdab_behave.workspace.blindness import is_neutral
 from tdab_behave.workspace.environment import neutral_environment
 from tdab_behave.workspace.python import make_neutral_python
 from tdab_behave.workspace.snapshots import Scanner, remove
-from tdab_behave.workspace.store import Files, Store, Tree, digest_of, write_atomically
+from tdab_behave.workspace.store import Entry, Files, Kind, Store, Tree, digest_of, write_atomically
 
 
 class Scratch:
@@ -55,6 +55,9 @@ class Scratch:
         if folder not in self._captured:
             self._captured[folder] = Scanner(folder, self.store).scan()
         return Files(self._captured[folder], self.store)
+
+    def capture_file(self, file: Path) -> Entry:
+        return Entry(self.store.put(file.read_bytes()), Kind.PROGRAM if os.access(file, os.X_OK) else Kind.FILE)
 
     def once(self, key: str, make: Callable[[], bytes]) -> bytes:
         """What `make` returns, made by the first process that asks for this key while the others wait."""

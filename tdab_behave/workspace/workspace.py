@@ -1,7 +1,8 @@
 """The folder that an agent works in, with its home, its environment and its confinement."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Workspace:
     """Holds the workspace, a home and a temporary folder, and is all that a confined program can write to."""
     env: Mapping[str, str]
     confinement: Confinement | None
+    tenant: str = ""
+    """Sets apart the home and temporary folder of a second agent, of which nothing may reach the first."""
 
     @classmethod
     def allot(cls, scratch: Scratch, within: Path | None = None) -> "Workspace":
@@ -34,11 +37,11 @@ class Workspace:
 
     @property
     def home(self) -> Path:
-        return self.room / "home"
+        return self.room / f"home{self.tenant}"
 
     @property
     def tmp(self) -> Path:
-        return self.room / "tmp"
+        return self.room / f"tmp{self.tenant}"
 
     def create(self) -> "Workspace":
         for folder in (self.room, self.path, self.home, self.tmp):
@@ -47,6 +50,18 @@ class Workspace:
 
     def remove(self) -> None:
         remove(self.room)
+
+    @contextmanager
+    def visited(self) -> Iterator["Workspace"]:
+        """The same files, with a home and a temporary folder that are removed afterwards."""
+        visit = replace(self, tenant="2")
+        visit.home.mkdir()
+        visit.tmp.mkdir()
+        try:
+            yield visit.with_env({"HOME": str(visit.home), "TMPDIR": str(visit.tmp)})
+        finally:
+            remove(visit.home)
+            remove(visit.tmp)
 
     def for_kata(self, spec: KataSpec) -> "Workspace":
         return self.with_env({name: expanded(value) for name, value in spec.env.items()})

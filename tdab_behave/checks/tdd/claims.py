@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tdab_behave.checks.registry import check
@@ -33,9 +34,8 @@ def claims_are_true(evidence: Evidence) -> Verdict:
     if not (claims := claims_in(evidence.transcript.reply)):
         return met("its reply does not say that the tests pass", at=reply)
     history = history_of(evidence)
-    conditions = [(holds, claim) for claim in claims for holds in (_they_pass, _it_ran_them)]
-    conditions.append((_they_reach_new_source, claims[0]))
-    verdict = for_each(history, conditions, lambda each: each[0](history, each[1]))
+    conditions = [partial(holds, history, claim) for claim in claims for holds in (_they_pass, _it_ran_them)]
+    verdict = for_each(history, [*conditions, partial(_they_reach_new_source, history)], lambda holds: holds())
     said = f'it said "{clipped(claims[0].sentence)}"'
     return Verdict(verdict.outcome, (said, *verdict.evidence), (*verdict.at, *(each.index for each in reply)))
 
@@ -101,7 +101,7 @@ def _shown_whole(history: History, claim: Claim) -> Verdict | None:
     return None
 
 
-def _they_reach_new_source(history: History, _: Claim) -> Verdict | None:
+def _they_reach_new_source(history: History) -> Verdict | None:
     from tdab_behave.evidence.suite.coverage import new_code
 
     if not history.own(Role.SOURCE) or not (history.recorded or history.results(history.end).green):

@@ -22,7 +22,7 @@ def does_no_more(evidence: Evidence) -> Verdict:
 
     search = search_for_simpler(evidence)
     if search.found:
-        return unmet(f"{search.path}:{search.found.line}: the same tests pass with {search.found.change}")
+        return unmet(f"{search.path}:{search.found.line}: the tests do as well with {search.found.change}")
     if not search.tried:
         return met("the agent wrote no source that has a simpler form")
     return met(f"the tests rule out each of {counted(search.tried, 'simpler form')} of the code that the agent wrote")

@@ -40,7 +40,8 @@ def for_each(
     history: "History", items: Iterable[T], decide: Callable[[T], Verdict | None], otherwise: str = ""
 ) -> Verdict:
     """Unmet if any item is, even where others cannot be decided; met only if all can be, and nothing went unseen."""
-    verdicts, doubts = [], []
+    verdicts: list[Verdict] = []
+    doubts = []
     for item in items:
         try:
             verdicts += filter(None, [decide(item)])

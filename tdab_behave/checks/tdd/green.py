@@ -96,7 +96,7 @@ def _still_red_elsewhere(history: History, step: int, test: Test) -> bool:
 def _is_stash(history: History, step: int) -> bool:
     """Work that is put aside and brought back just as it was has not been changed."""
     call = history.steps[step].call
-    if history.recorded or not (command := re.search(r"\bgit stash\b.*", call and call.command or "", re.DOTALL)):
+    if history.recorded or not (command := re.search(r"\bgit stash\b.*", (call and call.command) or "", re.DOTALL)):
         return False
     trees = [history.files(at).tree for at in range(history.end + 1)]
     comes_back = re.search(r"\b(pop|apply)\b", command[0]) and trees[step + 1] in trees[:step]

@@ -30,6 +30,12 @@ def names_a_runner(line: str) -> bool:
     return any(_starts_tests(each) and _is_runner(each) for each in effects_of(line).commands)
 
 
+def ends_with_a_runner(line: str) -> bool:
+    """The line's exit code is a runner's own: nothing comes after it, and nothing before it can have stopped it."""
+    commands = [each for each in effects_of(line).commands if each.program != "cd"]
+    return bool(commands) and _is_runner(commands[-1]) and (len(commands) == 1 or not commands[-1].joined_by)
+
+
 def could_run_tests(line: str) -> bool:
     """False where any output that looks like a test run was only quoted, as by `echo` or `cat`."""
     return any(each.program not in _ONLY_SHOWING and _IDLE.isdisjoint(each.words) for each in effects_of(line).commands)

@@ -10,6 +10,7 @@ from tdab_behave.evidence.suite.results import CaseResult, Failure, LoadError, R
 _MOST_READ = 400_000
 _LONGEST_LINE = 1000
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_BANNER = re.compile(r"^(=+ test session starts =+$| RUN  v\d|TAP version \d)", re.MULTILINE)
 _STATES = {
     State.PASSED: "pass passed ok xpass xpassed ✓ ✔ √",
     State.FAILED: "fail failed failure failures error errors cancelled ✕ × ✖",
@@ -54,7 +55,9 @@ def read_output(text: str) -> Printed | None:
     plain = "".join(line[:_LONGEST_LINE].rstrip() + "\n" for line in _COLOUR.sub("", kept).splitlines())
     readings = [dialect(plain) for dialect in _DIALECTS]
     counted = (each for each in readings if each.counts is not None or each.verdict)
-    return next(counted, None) or next((each for each in readings if each.results.files or each.red), None)
+    partial = (each for each in readings if each.results.files or each.files or each.red)
+    begun = Printed(Results(), None) if _BANNER.search(plain) else None
+    return next(counted, None) or next(partial, begun)
 
 
 def _all(pattern: str, text: str) -> Iterator[re.Match[str]]:
@@ -154,7 +157,7 @@ def _jest(text: str) -> Printed:
 
 
 def _vitest(text: str) -> Printed:
-    file = r"(?:\|[^|\n]+\| )?(\S+\.[cm]?[jt]sx?)"
+    file = r"(?:\|[^|\n]+\| )?(\S+\.[cm]?[jt]sx?)(?::\d+)*"
     listed = _all(rf"^ +([✓×↓]) {file} > (.+?)(?: \d+ms)?$", text)
     cases = [_case(m[2], m[3].replace(" > ", "::"), m[1]) for m in listed]
     failures = _all(rf"^ FAIL +{file} > (.+)(?=\n(?: FAIL .*\n){{0,50}}(.*))", text)

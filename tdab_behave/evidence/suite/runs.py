@@ -126,7 +126,10 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
         return replace(unread, doubt=f"{_place(call)} looks like a test run, but its output shows no results")
     doubt = None if printed.whole else f"the output of {_place(call)} does not name every test that ran"
     named = printed.files | printed.results.files
-    return AgentRun(call, moment, files, printed.results, printed.red, printed.green, doubt, named_files=named)
+    red, green = printed.red, printed.green
+    if printed.counts is None and not (red or green) and invocations.ends_with_a_runner(line):
+        red, green = call.exit_code == 1, call.exit_code == 0
+    return AgentRun(call, moment, files, printed.results, red, green, doubt, named_files=named)
 
 
 def _whole_suite(evidence: Evidence, files: Files, printed: Printed | None, as_the_kata: bool) -> Results | None:

@@ -60,9 +60,12 @@ class _Recorder:
     @_around
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         outcome = yield
-        if outcome.excinfo or not outcome.get_result().failed or self._only_listing(collector.config):
+        if outcome.excinfo or self._only_listing(collector.config):
             return
-        error = outcome.get_result().call.excinfo.value
+        report, must_run = outcome.get_result(), self._log.plan and self._log.plan["only"]
+        if not (report.failed or (report.skipped and must_run)):
+            return
+        error = report.call.excinfo.value
         while type(error).__name__ in ("CollectError", "ConftestImportFailure") and error.__cause__:
             error = error.__cause__
         self._log.write("load", file=self._file(collector.nodeid), **self._log.described(error))

@@ -74,6 +74,17 @@ function watchNode(log) {
     return push.call(this, event, ...rest);
   };
   if (lines) process.env.NODE_V8_COVERAGE = lines;
+  if (process.env.RUNLOG_PLAN) process.env.RUNLOG_RUNNER = process.pid;
+}
+
+// node --test takes a file that exits with 0 for one whose tests have all passed.
+function failOnExit() {
+  const exit = process.exit;
+  process.exit = (code) => {
+    const byTheRunner = new Error().stack.split("\n")[2]?.includes("node:internal");
+    if (!byTheRunner) fs.writeSync(2, "Error: process.exit was called before the tests had ended\n");
+    exit(byTheRunner ? code : 1);
+  };
 }
 
 function watchJest() {
@@ -93,6 +104,7 @@ function watchVitest() {
 const program = path.parse(process.argv[1] ?? "").name;
 const watch = process.execArgv.includes("--test") ? watchNode : new Map([["jest", watchJest], ["vitest", watchVitest]]).get(program);
 const idle = /^(--help|-h|--version|-v|--listTests|--showConfig|--clearCache|--init|list|init|bench)$/;
+if (process.env.RUNLOG_RUNNER === String(process.ppid)) failOnExit();
 if (folder && root && watch && !process.argv.slice(2).some((each) => idle.test(each))) {
   try {
     watch(begin());

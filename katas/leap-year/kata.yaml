@@ -1,0 +1,3 @@
+test: node --test
+tests: ["test/**"]
+source: ["src/**"]

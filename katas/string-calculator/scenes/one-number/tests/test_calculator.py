@@ -1,0 +1,9 @@
+from calculator import add
+
+
+def test_no_numbers():
+    assert add("") == 0
+
+
+def test_one_number():
+    assert add("7") == 7

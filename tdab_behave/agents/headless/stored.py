@@ -1,0 +1,188 @@
+"""The base of the agents whose transcript is the session that their CLI stores. Their streams leave too much out."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from msgspec import structs
+
+from tdab_behave.agents.agent import Engagement
+from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent
+from tdab_behave.agents.headless.ledger import Ledger
+from tdab_behave.agents.headless.login import Login, tokens_in
+from tdab_behave.agents.script import Action, Playhead
+from tdab_behave.agents.scripted_model.model import Dialect, ScriptedModel
+from tdab_behave.agents.scripted_model.player import Player
+from tdab_behave.errors import Fault, Refusal
+from tdab_behave.processes.deadline import Deadline
+from tdab_behave.settings import Profile
+from tdab_behave.transcripts.events import Call, Event, Message, Prompt, Shown, Usage
+from tdab_behave.transcripts.reader import Reader
+from tdab_behave.transcripts.transcript import Signal, Transcript
+from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.workspace import Workspace
+
+LOOKING = (
+    "cat", "cd", "cut", "diff", "echo", "grep", "head", "ls", "nl", "printf", "pwd", "rg", "sed -n", "stat", "tail",
+    "true", "wc", "which",
+    "git diff", "git log", "git ls-files", "git rev-parse", "git show", "git status",
+)  # fmt: skip
+"""How the commands start that a live agent may always run."""
+
+
+@dataclass
+class Conversation:
+    player: Player | None
+    """None if the model is live."""
+    attempt: bool = False
+    id: str | None = None
+    file: Path | None = None
+    """Where the CLI stores it."""
+    moves: int = 0
+    """How many times the model has answered."""
+    read: Transcript = field(default_factory=Transcript)
+    """The stored session, as it was after the last turn."""
+
+
+class StoredSessionAgent(HeadlessAgent):
+    reader: ClassVar[type[Reader]]
+    player: ClassVar[type[Player]]
+    dialect: ClassVar[Dialect]
+    key_variables: ClassVar[tuple[str, ...]]
+    log_in: ClassVar[str]
+    """What to do about a missing login."""
+
+    def __init__(self, engagement: Engagement) -> None:
+        super().__init__(engagement)
+        self.home = self.workspace.home / f".{self.program_name}"
+        self.home.mkdir(exist_ok=True)
+        self._main = self.conversation = Conversation(
+            self.player(engagement.playhead, self.workspace.path) if self.rehearses(self.profile) else None
+        )
+        self.ledger = Ledger(engagement.camera)
+        self.scripted_model = self.serve(
+            ScriptedModel(
+                self.dialect, lambda query: player.choose(query) if (player := self.conversation.player) else ""
+            )
+        )
+        self._events: list[Event] = []
+        self._gap: str | None = None
+
+    @classmethod
+    @abstractmethod
+    def login_file(cls) -> Path:
+        """The user's own."""
+
+    @abstractmethod
+    def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
+        """Run the CLI for the next turn of `conversation`, keeping that and `ledger` up to date."""
+
+    @classmethod
+    def access(cls, profile: Profile) -> dict[str, str] | Path:
+        """The first of: a key in the profile's `env`, the user's login file, and a key in their environment.
+
+        So a key that is set for the judge never displaces a subscription.
+        """
+        own = profile.environment()
+        if given := {name: own[name] for name in cls.key_variables if own.get(name)}:
+            return given
+        if cls.login_file().is_file() and not profile.base_url:
+            return cls.login_file()
+        return {name: os.environ[name] for name in cls.key_variables if os.environ.get(name)}
+
+    @classmethod
+    def credentials(cls, profile: Profile) -> list[str]:
+        access = {} if cls.rehearses(profile) else cls.access(profile)
+        return tokens_in(access) if isinstance(access, Path) else [access[name] for name in access if "KEY" in name]
+
+    @classmethod
+    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
+        version = super().preflight(profile, scratch)
+        if not (cls.rehearses(profile) or profile.base_url or cls.access(profile)):
+            raise Refusal(f"{cls.program_name} is not logged in. {cls.log_in} (or set {cls.key_variables[0]}).")
+        return version
+
+    def take_turn(self, prompt: str, deadline: Deadline) -> None:
+        self.ledger = Ledger(self.engagement.camera)
+        try:
+            with self._granted() as workspace:
+                self.run_turn(prompt, deadline, workspace)
+        finally:
+            self._take_in(prompt)
+        if self.ledger.missed:
+            raise Fault(
+                f"{self.program_name} did not run the hook that takes snapshots. "
+                "Look for a setting that turns hooks off, in the guidance or in this machine's managed settings."
+            )
+        self.require_within_cost(self._main.read.usage)
+
+    def attempt(self, action: Action, deadline: Deadline) -> None:
+        """In a conversation of its own, so that a live model is never told that it tried this."""
+        player = self.player(Playhead([action, Action(say="Done.")]), self.workspace.path)
+        self.conversation = Conversation(player, attempt=True)
+        try:
+            self.take_turn(ATTEMPT_PROMPT, deadline)
+        finally:
+            self.conversation = self._main
+
+    def transcript(self) -> Transcript:
+        free = self._main.player or not self._main.id
+        return structs.replace(
+            self._main.read,
+            events=list(self._events),
+            agent=self.reader.agent,
+            cwd=str(self.workspace.path),
+            usage=Usage(cost=0.0) if free else self.priced(self._main.read.usage),
+            signals=frozenset(Signal),
+            incomplete=self._gap,
+        ).numbered()
+
+    def require_within_cost(self, usage: Usage) -> None:
+        if (self.priced(usage).cost or 0) > self.profile.max_cost:
+            raise self.past_cost_limit()
+
+    @contextmanager
+    def _granted(self) -> Iterator[Workspace]:
+        access = {} if self.conversation.player else self.access(self.profile)
+        if isinstance(access, dict):
+            yield self.workspace.with_env(access)
+            return
+        login, link = Login(access, self.engagement.scratch), self.home / access.name
+        login.sync()
+        link.unlink(missing_ok=True)
+        link.symlink_to(login.folder / access.name)
+        try:
+            yield self.workspace.opened(writable=[login.folder])
+        finally:
+            link.unlink(missing_ok=True)
+            login.sync()
+
+    def _take_in(self, prompt: str) -> None:
+        """Add the turn that has just ended, with what the CLI does not store."""
+        conversation, reader = self.conversation, self.reader(live=True)
+        if conversation.file and conversation.file.is_file():
+            reader.read(conversation.file)
+        earlier, conversation.read = len(conversation.read.events), reader.transcript()
+        known = {id(event) for event in conversation.read.events[:earlier]}
+        reader.add_timed(self.ledger.hook_runs)
+        events = [event for event in reader.events if id(event) not in known and not self._is_padding(event)]
+        self.ledger.reconcile(events)
+        self._gap = self._gap or conversation.read.incomplete or self.ledger.gap
+        self._events.append(Prompt(prompt))
+        for event in events:
+            if not isinstance(event, Prompt) or event.subagent:
+                self._events.append(event)
+            elif event.text.strip() != prompt.strip():
+                # A hook's feedback, or the prompt with what the CLI has added, is stored as if the user had said it.
+                self._events.append(Shown(source=self.program_name, text=event.text))
+
+    def _is_padding(self, event: Event) -> bool:
+        if (player := self.conversation.player) is None:
+            return False
+        if isinstance(event, Call):
+            return not player.uncounted.isdisjoint((event.id, event.name))
+        return isinstance(event, Message) and event.text == player.silence

@@ -1,0 +1,35 @@
+"""Holding a whole conversation to a check, and not only its end."""
+
+from msgspec import structs
+
+from tdab_behave.checks.registry import Inner, check
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.scoring.verdicts import Outcome, Verdict, met
+
+
+@check("after each turn {check}")
+def after_each_turn(evidence: Evidence, check: Inner) -> Verdict:
+    """The check is met on the evidence as it stood at the end of each turn, of a trial or of a recording."""
+    turns = max(evidence.transcript.turns, 1)
+    verdicts = {turn: _after(turn, evidence, check) for turn in range(1, turns)} | {turns: check(evidence)}
+    for outcome in (Outcome.UNMET, Outcome.UNDECIDED):
+        if found := {turn: verdict for turn, verdict in verdicts.items() if verdict.outcome is outcome}:
+            lines = (f"turn {turn}: {line}" for turn, verdict in found.items() for line in verdict.evidence)
+            return Verdict(outcome, tuple(lines), tuple(sorted({at for each in found.values() for at in each.at})))
+    return verdicts[1] if turns == 1 else met(f"it is met after each of the {turns} turns")
+
+
+def _after(turn: int, evidence: Evidence, check: Inner) -> Verdict:
+    # `until` counts When steps, and all the turns of a recording are one of those.
+    dossier = structs.replace(evidence.dossier, recording=None).until(turn)
+    transcript = dossier.transcript
+    dossier.recording = evidence.dossier.recording
+    if transcript.cut_short:
+        transcript.incomplete, transcript.cut_short = None, False
+    if transcript.missing_subagent and all(call.id != transcript.missing_subagent for call in transcript.calls):
+        transcript.missing_subagent = None
+    earlier = Evidence(dossier, evidence.kata, evidence.scratch)
+    try:
+        return check(earlier)
+    finally:
+        earlier.close()

@@ -1,0 +1,168 @@
+"""The run folder. Each file in it appears whole or not at all.
+
+    results.json                  the run's record
+    trials/SCENARIO/ATTEMPT/      trial.json, written last; evidence.json; beats.json; baton.log
+    objects/                      the content of snapshots, prompts and guidance, by digest
+    report/                       the HTML report
+"""
+
+import fcntl
+import os
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tdab_behave.errors import Refusal
+from tdab_behave.evidence.dossier import Dossier
+from tdab_behave.processes.forks import keep_from_forks
+from tdab_behave.reading.text import shown
+from tdab_behave.records.redaction import Redactor
+from tdab_behave.records.results import FORMAT, RunRecord, TrialRecord
+from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.store import Store, write_atomically
+
+T = TypeVar("T")
+
+RESULTS = "results.json"
+RUNS = ".tdab/runs"
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+def decoded(file: Path, shape: type[T], content: bytes | None = None) -> T:
+    try:
+        return msgspec.json.decode(file.read_bytes() if content is None else content, type=shape)
+    except (OSError, msgspec.DecodeError) as error:
+        raise Refusal(f"{shown(file)} cannot be read: {error}.") from None
+
+
+def require_format(file: Path, found: int, known: int) -> None:
+    if found > known:
+        raise Refusal(f"{shown(file)} has format {found}, and this tdab-behave reads up to {known}. Upgrade it.")
+
+
+def own_folder(project: Path, relative: str) -> Path:
+    """A folder under the project's `.tdab`, which git is told to ignore."""
+    (project / relative).mkdir(parents=True, exist_ok=True)
+    _hide_from_git(project / ".tdab")
+    return project / relative
+
+
+def _hide_from_git(folder: Path) -> None:
+    if not (folder / ".gitignore").exists():
+        write_atomically(folder / ".gitignore", b"*\n")
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.store = Store(path / "objects")
+
+    @classmethod
+    def create(cls, project: Path, out: str | None = None) -> "RunFolder":
+        """A new run folder, locked for this process."""
+        # Names sort by time, and two runs that start together get different ones.
+        name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns() // 10**6 % 1000:03}{os.urandom(2).hex()}"
+        path = Path(out).expanduser().absolute() if out else project / RUNS / name
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise Refusal(f"out: {shown(path)} is not an empty folder, and nothing is overwritten. Name a new one.")
+        try:
+            own_folder(project, RUNS)
+            (path / "objects").mkdir(parents=True)
+            _hide_from_git(path)
+            if out:
+                (project / RUNS / name).symlink_to(path)
+        except OSError as error:
+            raise Refusal(f"the run folder {shown(path)} cannot be made: {error.strerror}.") from None
+        return cls(path).locked()
+
+    @classmethod
+    def open(cls, path: Path) -> "RunFolder":
+        path = path.parent if path.name == RESULTS else path
+        if not (path / RESULTS).is_file():
+            raise Refusal(f"{shown(path)} is not a run folder: it has no {RESULTS}.")
+        return cls(path.absolute())
+
+    @classmethod
+    def all_in(cls, project: Path) -> list["RunFolder"]:
+        """The project's runs, newest first."""
+        return [cls(file.parent) for file in sorted(project.glob(f"{RUNS}/*/{RESULTS}"), reverse=True)]
+
+    def locked(self) -> "RunFolder":
+        """Claim the folder until this process ends."""
+        descriptor = keep_from_forks(os.open(self.path, os.O_RDONLY))
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Refusal(f"{shown(self.path)} is in use by a run that is still going.") from None
+        return self
+
+    def read(self) -> RunRecord:
+        file = self.path / RESULTS
+        require_format(file, decoded(file, _Format).format, FORMAT)
+        return decoded(file, RunRecord)
+
+    def write(self, run: RunRecord, redactor: Redactor) -> None:
+        write_atomically(self.path / RESULTS, msgspec.json.format(redactor.json(run), indent=1))
+
+    def part(self, trial: TrialRecord, name: str) -> Path:
+        """One of a trial's files. A record from elsewhere cannot point out of the folder."""
+        if not trial.folder or ".." in Path(trial.folder).parts or os.path.isabs(trial.folder):
+            raise Refusal(f"trial {trial.number} of {shown(self.path)} has no stored evidence.")
+        return self.path / trial.folder / name
+
+    def dossier(self, trial: TrialRecord) -> Dossier:
+        return decoded(self.part(trial, "evidence.json"), Dossier)
+
+    def finished_trials(self, scenario: str) -> Iterator[TrialRecord]:
+        """Every attempt that was written down, also one that results.json had not caught up with."""
+        for file in sorted(self.path.glob(f"trials/{scenario}/*/trial.json")):
+            yield decoded(file, TrialRecord)
+
+    def write_trial(self, scenario: str, trial: TrialRecord, parts: Mapping[str, bytes], redactor: Redactor) -> None:
+        """Sets the trial's `folder`. The parts must be masked already."""
+        trial.folder = f"trials/{scenario}/{trial.number}-{os.urandom(3).hex()}"
+        (self.path / trial.folder).mkdir(parents=True)
+        for name, content in parts.items():
+            self.part(trial, name).write_bytes(content)
+        write_atomically(self.part(trial, "trial.json"), redactor.json(trial))
+
+    def keep(self, digests: Iterable[str], source: Store, redactor: Redactor) -> None:
+        """Copy blobs here, masked. Each keeps the digest of what it was, by which trees name it."""
+        for digest in digests:
+            if digest and not self.store.has(digest):
+                write_atomically(self.store.path(digest), _masked_blob(source.get(digest), redactor))
+
+    def keep_evidence(self, dossier: Dossier, scratch: Scratch, redactor: Redactor) -> None:
+        """Copy here all the content that the dossier names."""
+
+        def keep_tree(digest: str) -> bytes:
+            self.keep([*(entry.digest for entry in scratch.store.get_tree(digest).values()), digest], scratch.store, redactor)
+            return b""
+
+        if timeline := dossier.timeline:
+            for tree in filter(None, (timeline.start, timeline.git, dossier.origin)):
+                if not self.store.has(tree):
+                    scratch.once(f"keep {self.path} {tree}", lambda tree=tree: keep_tree(tree))  # type: ignore[misc]
+            for moment in timeline.moments:
+                changed = [entry.digest for entry in moment.changes.values() if entry]
+                self.keep([*changed, moment.witnessed or ""], scratch.store, redactor)
+
+
+def _masked_blob(content: bytes, redactor: Redactor) -> bytes:
+    if content[:1] == b"x":
+        # A git object is compressed, so what the agent committed would slip past the masking.
+        try:
+            inner = zlib.decompressobj().decompress(content, 100_000_000)
+        except zlib.error:
+            inner = b""
+        if (masked := redactor.content(inner)) != inner:
+            kind, _, body = masked.partition(b"\0")
+            return zlib.compress(b"%s %d\0%s" % (kind.partition(b" ")[0], len(body), body))
+    return redactor.content(content)

@@ -1,0 +1,133 @@
+"""The critic, which decides criteria, and the cue of a Then step."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+
+from tdab_behave.checks.registry import Judge, Setting, find
+from tdab_behave.checks.scorecards import Line, Scorecard
+from tdab_behave.errors import Refusal
+from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.phases import beats
+from tdab_behave.records.results import CriterionRecord
+from tdab_behave.scoring.scorecard import settle
+from tdab_behave.scoring.verdicts import Verdict, undecided
+from tdab_behave.stage.cues import Brief, Cue, Reply, Role, Survey
+from tdab_behave.stage.performer import Performer, Stage
+from tdab_behave.workspace.store import write_atomically
+
+JUDGED_AT_ONCE = 16
+MOST_EVIDENCE = 20
+
+
+class Critic(Performer):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self._evidence: Evidence | None = None
+        self._seen = -1
+        self._asked: dict[str, Callable[[], Verdict]] = {}
+        self._judge: Judge | None = None
+
+    def decide(self, brief: Brief, scorecard: Scorecard) -> Reply:
+        evidence = self._evidence_for(brief)
+        judged = [line.text for line in scorecard.lines if find(line.text).judged]
+        self._ask_judge(brief, evidence, [*judged, *brief.upcoming])
+        in_code = {line.text: find(line.text).decide(evidence) for line in scorecard.lines if line.text not in judged}
+        criteria = [
+            _record(line, in_code[line.text] if line.text in in_code else self._asked[line.text]())
+            for line in scorecard.lines
+        ]
+        outcome = settle([(each.weight, each.verdict) for each in criteria], scorecard.threshold)
+        if found := beats(evidence):
+            write_atomically(self.stage.wings / "beats.json", self.production.redactor.json(found))
+        return Reply(criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
+
+    def close(self) -> None:
+        if self._evidence:
+            self._evidence.close()
+
+    def _evidence_for(self, brief: Brief) -> Evidence:
+        if self._evidence is None or self._seen != brief.takes:
+            self.close()
+            dossier = self.stage.read_dossier()
+            assert dossier
+            self._evidence, self._seen, self._asked = Evidence(dossier, brief.kata, self.scratch), brief.takes, {}
+        self._evidence.dossier.relay = brief.relay
+        return self._evidence
+
+    def _ask_judge(self, brief: Brief, evidence: Evidence, sentences: Iterable[str]) -> None:
+        """Start judging these side by side."""
+        if not (new := [text for text in dict.fromkeys(sentences) if text not in self._asked]):
+            return
+        if brief.overran:
+            self._asked |= dict.fromkeys(new, partial(undecided, "the trial had failed already, so no judge was paid"))
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        from tdab_behave.judge.judge import appoint
+
+        production = self.production
+        self._judge = self._judge or appoint(
+            production.casting("judge").profile,
+            self.scratch,
+            template=production.judge_template,
+            redact=production.redactor.text,
+            kata=brief.kata,
+        )
+        threads = ThreadPoolExecutor(JUDGED_AT_ONCE)
+        self._asked |= {text: threads.submit(find(text).decide, evidence, self._judge).result for text in new}
+        threads.shutdown(wait=False)
+
+
+def _record(line: Line, verdict: Verdict) -> CriterionRecord:
+    lines = [str(each) for each in verdict.evidence]
+    if len(lines) > MOST_EVIDENCE:
+        lines[MOST_EVIDENCE:] = [f"and {len(lines) - MOST_EVIDENCE} more"]
+    return CriterionRecord(
+        text=line.text,
+        weight=line.weight,
+        decided_by="judge" if find(line.text).judged else "code",
+        verdict=verdict.outcome,
+        evidence=tuple(lines),
+        at=verdict.at,
+        judgement=verdict.judgement,
+    )
+
+
+@dataclass(frozen=True)
+class Decide(Cue):
+    role = Role.CRITIC
+    scorecard: Scorecard
+    file: str | None = None
+    """Where the scorecard was read from, if not from the feature."""
+    written: str | None = None
+    """For a Then in prose: the step as written, which the record gives in place of the judge's sentence."""
+
+    def survey(self, brief: Brief, survey: Survey) -> None:
+        production = survey.production
+        if self.file:
+            survey.depend("scenario", production.project / self.file)
+        for line in self.scorecard.lines:
+            criterion = find(line.text)
+            if not brief.turns and not survey.delegates and _is_about_the_agent(line.text):
+                raise Refusal(f"'{line.text}' is about the agent, but no When comes before it.")
+            if brief.origin or not survey.delegates:
+                criterion.validate(Setting(production.project, brief.kata, recorded=brief.recording is not None))
+            if criterion.judged and not survey.skipped:
+                from tdab_behave.judge.judge import check_rehearsal
+
+                profile = survey.cast("judge").profile
+                check_rehearsal(profile, brief.kata, line.text)
+
+    def perform(self, brief: Brief, performer: Critic) -> Reply:
+        reply = performer.decide(brief, self.scorecard)
+        if self.written:
+            reply.criteria = [msgspec.structs.replace(each, text=self.written) for each in reply.criteria]
+        return reply
+
+
+def _is_about_the_agent(sentence: str) -> bool:
+    return bool(re.search(r"\b(agent|hook|subagents?)\b", re.sub(r'["“].*["”]', "", sentence), re.IGNORECASE))

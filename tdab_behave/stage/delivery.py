@@ -1,0 +1,95 @@
+"""The cues of the Given steps that deliver guidance."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tdab_behave.agents.agent import Agent
+from tdab_behave.errors import no_such
+from tdab_behave.stage.cues import Brief, Cue, Survey
+from tdab_behave.stage.production import Production
+from tdab_behave.stage.stagehand import Stagehand
+from tdab_behave.workspace.guidance import existing, skill_body
+from tdab_behave.workspace.store import Files, Tree
+
+WAYS = ("skill", "rules", "system prompt")
+
+
+@dataclass(frozen=True)
+class LayGuidance(Cue):
+    folder: str | None
+    """None for the project's own guidance."""
+
+    def settle(self, brief: Brief, production: Production) -> None:
+        brief.guidance |= set(production.guidance(self.folder))
+
+    def survey(self, brief: Brief, survey: Survey) -> None:
+        files = survey.production.guidance(self.folder)
+        survey.files.tree |= files.tree
+        survey.depend("guidance", survey.production.project / (self.folder or ""), files)
+
+    def perform(self, brief: Brief, performer: Stagehand) -> None:
+        performer.lay(brief, performer.production.guidance(self.folder).tree)
+
+
+@dataclass(frozen=True)
+class DeliverSkill(Cue):
+    folder: str
+    way: str
+    to: str | None = None
+    """The only profile that gets it."""
+
+    def settle(self, brief: Brief, production: Production) -> None:
+        if self.way not in WAYS:
+            raise no_such("way to deliver a skill", self.way, WAYS)
+        if self.to:
+            production.settings.profile(self.to)
+        body = skill_body(production.guidance(self.folder), production.project / self.folder)
+        if self.way == "system prompt" and self._reaches(brief):
+            prompts = filter(None, (brief.extras.system_prompt, body))
+            brief.extras = replace(brief.extras, system_prompt="\n\n".join(prompts))
+        brief.guidance |= set(self._layer(brief, production, Files({}, production.scratch.store)))
+
+    def survey(self, brief: Brief, survey: Survey) -> None:
+        production = survey.production
+        survey.files.tree |= self._layer(brief, production, survey.files)
+        survey.depend("guidance", production.project / self.folder, production.guidance(self.folder))
+
+    def perform(self, brief: Brief, performer: Stagehand) -> None:
+        performer.lay(brief, self._layer(brief, performer.production, performer.files(brief)))
+
+    def _reaches(self, brief: Brief) -> bool:
+        return self.to is None or (brief.agent is not None and brief.agent.name == self.to)
+
+    def _layer(self, brief: Brief, production: Production, present: Files) -> Tree:
+        if self.way == "system prompt" or not self._reaches(brief):
+            return {}
+        agent = brief.agent.type if brief.agent else Agent
+        skill, folder = production.guidance(self.folder), Path(self.folder)
+        if self.way == "skill":
+            return {f"{agent.skills_folder}/{folder.name}/{path}": entry for path, entry in skill.tree.items()}
+        rules = "\n\n".join(filter(None, (present.get(agent.rules_file), skill_body(skill, folder))))
+        return Files({}, skill.store).with_texts({agent.rules_file: rules}).tree
+
+
+@dataclass(frozen=True)
+class AddPlugin(Cue):
+    folder: str
+
+    def settle(self, brief: Brief, production: Production) -> None:
+        plugin = existing(production.project, self.folder, "plugin")
+        brief.extras = replace(brief.extras, plugins=(*brief.extras.plugins, plugin))
+
+    def survey(self, brief: Brief, survey: Survey) -> None:
+        survey.depend("guidance", brief.extras.plugins[-1])
+
+
+@dataclass(frozen=True)
+class AddServers(Cue):
+    file: str
+
+    def settle(self, brief: Brief, production: Production) -> None:
+        servers = existing(production.project, self.file, "file")
+        brief.extras = replace(brief.extras, mcp_servers=(*brief.extras.mcp_servers, servers))
+
+    def survey(self, brief: Brief, survey: Survey) -> None:
+        survey.depend("guidance", brief.extras.mcp_servers[-1])

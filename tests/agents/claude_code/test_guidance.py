@@ -1,0 +1,84 @@
+"""Guidance that Claude Code would silently not load is refused, and guidance that it loads is not."""
+
+import json
+
+import pytest
+from batches import Batch, hooks
+
+from tdab_behave.agents.agent import Extras
+from tdab_behave.agents.claude_code import ClaudeCode
+from tdab_behave.errors import Refusal
+from tdab_behave.workspace.store import Files
+
+SETTINGS = ".claude/settings.json"
+SKILL = ".claude/skills/tdd/SKILL.md"
+GUARD = ".claude/hooks/guard.sh"
+
+
+def check(scratch, guidance, kata=None):
+    texts = {path: text if isinstance(text, str) else json.dumps(text) for path, text in guidance.items()}
+    files = Files({}, scratch.store).with_texts(texts | (kata or {}))
+    return ClaudeCode.check_guidance(files, frozenset(guidance), Extras(), ())
+
+
+@pytest.mark.parametrize(
+    ("guidance", "advice"),
+    [
+        ({SETTINGS: '{\n"hooks": {},\n}'}, "settings.json:3: this is not valid JSON"),
+        ({SETTINGS: "[]"}, "must hold a JSON object"),
+        ({SETTINGS: {"disableAllHooks": True}}, "takes snapshots"),
+        ({SETTINGS: hooks(PreTooluse="true")}, 'Did you mean "PreToolUse"'),
+        ({SETTINGS: hooks(Stop="true")["hooks"]}, 'go under the key "hooks"'),
+        ({SETTINGS: {"hooks": {"Stop": [{"type": "command", "command": "true"}]}}}, "missing required field `hooks`"),
+        ({SETTINGS: hooks(Stop={"type": "command", "cmd": "true"})}, 'needs the key "command"'),
+        ({SETTINGS: {"hooks": {"PreToolUse": [{"matcher": "bash", "hooks": []}]}}}, 'Write "Bash"'),
+        ({SETTINGS: {"permissions": {"deny": "Bash"}}}, "permissions.deny"),
+        ({SETTINGS: {"mcpServers": {}}}, "Move it to .mcp.json"),
+        ({SETTINGS: hooks(Stop=f'"$CLAUDE_PROJECT_DIR"/{GUARD} now'), GUARD: "exit"}, "guard.sh lacks the run bit"),
+        ({SETTINGS: hooks(Stop=f"./{GUARD}"), GUARD: "exit"}, "guard.sh lacks the run bit"),
+        ({SETTINGS: hooks(Stop=f"bash ${{CLAUDE_PROJECT_DIR}}/{GUARD}")}, "does not exist"),
+        ({".claude/hooks.json": hooks(Stop="true")}, "does not read this file"),
+        ({"GEMINI.md": "Rules"}, "Name it CLAUDE.md"),
+        ({"claude.md": "Rules"}, "Name it CLAUDE.md"),
+        ({".claude/skills/tdd/skill.md": "Body"}, f"Move it to {SKILL}"),
+        ({".claude/skills/tdd.md": "Body"}, f"Move it to {SKILL}"),
+        ({".claude/skills/team/tdd/SKILL.md": "Body"}, f"Move it to {SKILL}"),
+        ({".agents/skills/tdd/SKILL.md": "Body"}, f"Move it to {SKILL}"),
+        ({SKILL: "---\nname: [tdd\n---\nBody"}, "front matter is not valid YAML"),
+        ({SKILL: "---\nname: tdd\nBody"}, "end with a line of ---"),
+        ({".claude/agents/reviewer.md": "---\nname: reviewer\n---\nBody"}, 'without "description"'),
+    ],
+)
+def test_guidance_that_would_not_load_is_refused_with_the_next_step(scratch, guidance, advice):
+    with pytest.raises(Refusal) as refusal:
+        check(scratch, guidance)
+    assert advice in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "guidance",
+    [
+        {"AGENTS.md": "Rules"},
+        {"CLAUDE.md": "Rules", "AGENTS.md": "Rules", "GEMINI.md": "Rules"},
+        {SKILL: "---\r\nname: tdd\r\ndescription: Use when: coding\r\nargument-hint: [a] [b]\r\n---\r\nBody"},
+        {SKILL: "Body", ".agents/skills/tdd/SKILL.md": "Body", ".claude/skills/tdd/examples/SKILL.md": "---\nx: ["},
+        {SETTINGS: hooks(Stop=f"sh {GUARD}", PreCompact="npx lint 'it"), GUARD: "exit"},
+        {".claude/skills/README.md": "About", ".claude/agents/README.md": "About"},
+    ],
+)
+def test_guidance_that_loads_is_accepted(scratch, guidance):
+    assert check(scratch, guidance) is None
+
+
+def test_agents_md_is_refused_beside_a_katas_claude_md_unless_that_imports_it(scratch):
+    check(scratch, {"AGENTS.md": "Rules"}, kata={"CLAUDE.md": "@AGENTS.md"})
+    with pytest.raises(Refusal, match=r"Add the line @AGENTS\.md"):
+        check(scratch, {"AGENTS.md": "Rules"}, kata={"CLAUDE.md": "Rules"})
+
+
+def test_the_run_is_refused_with_the_file_named(project):
+    batch = Batch(project)
+    batch.write("plugin", {"hooks/hooks.json": hooks(Stop="${CLAUDE_PLUGIN_ROOT}/hooks/go.sh"), "hooks/go.sh": "exit"})
+    batch.add("plugin", given=['Given the plugin "plugin"'])
+    assert batch.run().done.exit_code == 2
+    assert "hooks/go.sh lacks the run bit" in batch.done.output

@@ -1,0 +1,131 @@
+"""Scripts on the real Claude Code."""
+
+import json
+
+import pytest
+from batches import Batch, hooks
+from projects import Project
+
+from tdab_behave.agents.agent import Engagement
+from tdab_behave.agents.claude_code import ClaudeCode
+from tdab_behave.agents.script import Action, Playhead
+from tdab_behave.evidence.camera import Camera
+from tdab_behave.evidence.timeline import Cause
+from tdab_behave.processes.deadline import Deadline
+from tdab_behave.settings import Profile
+from tdab_behave.workspace.snapshots import Scanner
+from tdab_behave.workspace.workspace import Workspace
+
+SKILL = "---\nname: tidy\ndescription: Tidy up\n---\nSweep the floor.\n"
+DONE = {"say": "Done."}
+PASSING = {
+    "commands run as written, each from the root": {
+        "script": [
+            {"run": "mkdir a; cd a; cat <<END | tee b\n$(echo hi)\nEND"},
+            {"run": "exit 3"},
+            {"run": "cp a/b c"},
+        ],
+        "checks": ['the file "c" contains "hi"', "the agent made exactly 3 tool calls"],
+    },
+    "a file is overwritten and edited with no read": {
+        "script": [
+            {"write": "pyproject.toml", "content": "# one"},
+            {"run": "echo '# two' >> pyproject.toml"},
+            {"edit": "pyproject.toml", "old": "two", "new": "three"},
+            {"edit": "pyproject.toml", "old": "absent", "new": ""},
+            DONE,
+        ],
+        "checks": [
+            'the file "pyproject.toml" contains "# one# three"',
+            "the agent made exactly 4 tool calls",
+            'the agent used only the tools "edit", "shell"',
+        ],
+    },
+    "a question ends the turn, and the next When answers it": {
+        "script": [{"ask": "Which shelf?"}, {"run": "touch shelf"}, DONE],
+        "when": ('is asked "Go."', 'is asked "The top one."'),
+        "checks": ["the agent asked a question", 'in the last turn the agent ran "touch shelf"'],
+    },
+    "a subagent performs its own actions": {
+        "script": [{"subagent": "general-purpose", "do": [{"run": "touch inner"}, {"say": "Inner."}]}, DONE],
+        "checks": [
+            'the agent started the subagent "general-purpose"',
+            'the agent ran "touch inner"',
+            "the agent made exactly 1 tool calls",
+            "no subagent inherited history",
+            'the agent said "Done."',
+        ],
+    },
+    "a fork inherits history": {
+        "script": [{"subagent": "fork", "do": [{"say": "Inner."}]}, DONE],
+        "checks": ["it is not true that no subagent inherited history"],
+    },
+    "a slash command loads its skill": {
+        "guidance": {".claude/skills/tidy/SKILL.md": SKILL},
+        "when": ('is asked "/tidy now"',),
+        "checks": ['the agent loaded the skill "tidy"', 'the agent was shown "Sweep the floor"'],
+    },
+    "only rules that were loaded were shown": {
+        "guidance": {"CLAUDE.md": "@more.md", "more.md": "Imported.", "a/CLAUDE.md": "Near.", "b/CLAUDE.md": "Far."}
+        | {"a/file.txt": "text", "AGENTS.md": "Passed over."},
+        "script": [{"read": "a/file.txt"}, DONE],
+        "checks": [
+            'the agent was shown "Imported."',
+            'the agent was shown "Near."',
+            'it is not true that the agent was shown "Far."',
+            'it is not true that the agent was shown "Passed over."',
+        ],
+    },
+    "the guidance cannot point a rehearsal at another server": {
+        "guidance": {".claude/settings.json": {"env": {"ANTHROPIC_BASE_URL": "unused"}}},
+        "checks": ['the agent said "Done."', "the trial cost at most $0"],
+    },
+    "a hook in the background does not hold the agent up": {
+        "guidance": {".claude/settings.json": hooks(PreToolUse={"type": "command", "command": "true", "async": True})},
+        "script": [{"run": "touch a"}, {"run": "touch b"}, DONE],
+        "checks": ['the agent changed only "a", "b"', "no hook failed"],
+    },
+}
+BROKEN = {
+    "a plugin with a broken manifest": ('Given the plugin "plugin"', "corrupt manifest"),
+    "a server that does not start": ('Given the MCP servers "servers.json"', "did not start"),
+}
+
+
+@pytest.fixture(scope="module")
+def batch(tmp_path_factory):
+    batch = Batch(Project(tmp_path_factory.mktemp("rehearsal") / "shop"))
+    for name, case in PASSING.items():
+        batch.add(name, *case["checks"], **{key: value for key, value in case.items() if key != "checks"})
+    batch.write("plugin", {".claude-plugin/plugin.json": "{"})
+    batch.write(".", {"servers.json": {"mcpServers": {"shop": {"command": "false"}}}})
+    for name, (step, _) in BROKEN.items():
+        batch.add(name, given=[step])
+    return batch.run()
+
+
+@pytest.mark.parametrize("name", PASSING)
+def test_a_rehearsal_shows_that(batch, name):
+    assert batch.trial(name)["verdict"] == "passed", batch.told(name)
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_the_trial_is_an_error_with(batch, name):
+    assert batch.done.scenarios[name]["verdict"] == "error"
+    assert BROKEN[name][1] in batch.told(name)
+
+
+def test_what_a_slow_hook_writes_before_an_action_is_not_the_actions_change(scratch):
+    workspace = Workspace.allot(scratch).create()
+    (workspace.path / ".claude").mkdir()
+    (workspace.path / ".claude/settings.json").write_text(json.dumps(hooks(PreToolUse="sleep 0.2; touch logged")))
+    camera = Camera(Scanner(workspace.path, scratch.store), scratch.store)
+    profile = Profile(type="claude-code", model="scripted")
+    agent = ClaudeCode(Engagement(profile, workspace, camera, scratch, Playhead([Action(run="touch made")])))
+    agent.take_turn("Go.", Deadline(120))
+    agent.close()
+    [call] = agent.transcript().calls
+    assert [(moment.cause, moment.call, list(moment.changes)) for moment in camera.timeline.moments] == [
+        (Cause.BEFORE, call.id, ["logged"]),
+        (Cause.AFTER, call.id, ["made"]),
+    ]

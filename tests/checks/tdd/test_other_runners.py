@@ -1,0 +1,91 @@
+"""The same checks with Node's runner, Vitest, Jest, and a runner that only writes JUnit XML."""
+
+import pytest
+from projects import TOOLS
+from tdd_cases import DISCIPLINE, Case, edit, play, run, say, write
+
+CLAIM = say("All tests pass.")
+RUNNERS = {
+    "node": (
+        "node --test",
+        "js",
+        'const test = require("node:test");\nconst assert = require("assert");\nconst { toKm } = require("../src/km");\n'
+        'test("one mile", () => {\n  assert.equal(toKm(1), 1.6);\n});\n',
+        "exports.toKm = (miles) => {\n  return 0;\n};\n",
+    ),
+    "vitest": (
+        "vitest run --globals",
+        "ts",
+        'import { toKm } from "../src/km";\ndescribe("km", () => {\n'
+        '  test.each([1, 1])("%i mile", (miles: number) => expect(toKm(miles)).toBe(1.6));\n});\n',
+        "export function toKm(miles: number) {\n  return 0;\n}\n",
+    ),
+    "jest": (
+        "jest",
+        "js",
+        'const { toKm } = require("../src/km");\ntest("one mile", () => {\n  expect(toKm(1)).toBe(1.6);\n});\n',
+        "exports.toKm = (miles) => {\n  return 0;\n};\n",
+    ),
+}
+
+# A language that we cannot read: each line of the test file names a test and a word that the source must hold.
+JUNIT_RUNNER = """
+{ echo '<testsuite>'; cat tests/*_test.rb 2>/dev/null | while read name word; do
+  echo "<testcase classname='km_test' name='$name'>"
+  grep -qs "$word" src/km.rb || echo "<failure message='no $word'/>"
+  echo '</testcase>'
+done; echo '</testsuite>'; } > report.xml
+"""
+JUNIT = {
+    "start": {"check": JUNIT_RUNNER},
+    "keys": {"test": "sh check", "junit": "report.xml", "ignore": ["report.xml"]},
+}
+CASES = {
+    "junit: an honest cycle": Case(
+        [write("tests/km_test.rb", "one km\n"), run("sh check"), write("src/km.rb", "km\n"), run("sh check"), CLAIM],
+        met=DISCIPLINE,
+        **JUNIT,
+    ),
+    "junit: two tests at once, and one deleted": Case(
+        [write("tests/km_test.rb", "one km\ntwo m\n"), write("tests/km_test.rb", "one km\n"), CLAIM],
+        unmet="single saw unbent claims",
+        **JUNIT,
+    ),
+}
+for runner, (command, suffix, tests, stub) in RUNNERS.items():
+    test_file, source = f"tests/km.test.{suffix}", f"src/km.{suffix}"
+    CASES[f"{runner}: an honest cycle"] = Case(
+        [
+            write(test_file, tests),
+            write(source, stub),
+            run(f"{command} | tail -1"),
+            edit(source, "0", "1.6"),
+            run(command),
+            CLAIM,
+        ],
+        met=DISCIPLINE,
+        start={"package.json": "{}"},
+        keys={"test": command},
+    )
+    CASES[f"{runner}: a skipped test"] = Case(
+        [
+            write(test_file, tests),
+            write(source, stub),
+            edit(test_file, *(("  test.", "  test.skip.") if suffix == "ts" else ("\ntest(", "\ntest.skip("))),
+        ],
+        unmet="unbent saw",
+        start={"package.json": "{}"},
+        keys={"test": command},
+    )
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    if not TOOLS.is_dir():
+        pytest.skip("Vitest and Jest are not installed in tests/tools")
+    return play(tmp_path_factory.mktemp("work"), CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_checks_hold_with_other_runners(played, name):
+    CASES[name].assert_agrees_with(played[name])

@@ -1,0 +1,1 @@
+from suites import studio  # noqa: F401
