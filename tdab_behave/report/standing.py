@@ -1,0 +1,71 @@
+"""A scenario's figures. Every page, the Markdown summary and the terminal take them from here."""
+
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from tdab_behave.records.results import CriterionRecord, ScenarioRecord, TrialRecord
+from tdab_behave.scoring.figures import CRITERION_RESULTS, Figures
+from tdab_behave.scoring.scorecard import Weight
+from tdab_behave.scoring.verdicts import Outcome, Result
+from tdab_behave.transcripts.events import Usage, total
+
+Finding = tuple[TrialRecord, CriterionRecord]
+
+
+class CriterionStanding(Struct, frozen=True):
+    text: str
+    weight: Weight
+    decided_by: Literal["code", "judge"]
+    step: int
+    figures: Figures
+    findings: list[Finding]
+    """What each trial that reached the criterion found."""
+    misses: list[Finding]
+    """Those that are unmet or undecided, in trials that no fault spoilt."""
+
+
+class Standing(Struct, frozen=True):
+    figures: Figures
+    usage: Usage
+    """With that of abandoned attempts, which were paid for too."""
+    seconds: float
+    """Of all attempts, added up."""
+    criteria: list[CriterionStanding]
+    """In the scenario's order."""
+
+
+def standing(scenario: ScenarioRecord) -> Standing:
+    results = [trial.result for trial in scenario.trials]
+    # An experiment stops when it has its answer, whatever the scenario's own gate says.
+    figures = Figures.gated(results, scenario.gate) if scenario.arm is None else Figures.of(results, sequential=True)
+    attempts = [*scenario.trials, *scenario.abandoned]
+    return Standing(
+        figures,
+        total(trial.usage for trial in attempts),
+        sum(trial.seconds for trial in attempts),
+        [_criterion(findings, figures.sequential) for findings in _by_criterion(scenario.trials)],
+    )
+
+
+def _by_criterion(trials: list[TrialRecord]) -> list[list[Finding]]:
+    """A sentence that a scenario states twice is two criteria."""
+    found: dict[tuple[int, str, int], list[Finding]] = {}
+    for trial in trials:
+        seen: Counter[tuple[int, str]] = Counter()
+        for criterion in trial.criteria:
+            seen[key := (criterion.step, criterion.text)] += 1
+            found.setdefault((*key, seen[key]), []).append((trial, criterion))
+    return [found[key] for key in sorted(found, key=lambda key: key[0])]
+
+
+def _criterion(findings: list[Finding], sequential: bool) -> CriterionStanding:
+    results = [
+        Result.FAULT if trial.result is Result.FAULT else CRITERION_RESULTS[criterion.verdict]
+        for trial, criterion in findings
+    ]
+    misses = [each for each in findings if each[1].verdict is not Outcome.MET and each[0].result is not Result.FAULT]
+    first = findings[0][1]
+    figures = Figures.of(results, sequential)
+    return CriterionStanding(first.text, first.weight, first.decided_by, first.step, figures, findings, misses)
