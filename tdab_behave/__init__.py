@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tdab_behave.runner.runner import Runner
     from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 
+__version__ = "0.1.0"
 __all__ = ["Evidence", "Runner", "Unknown", "Verdict", "check", "met", "undecided", "unmet"]
 
 _HOMES = {"Evidence": "evidence.evidence", "Runner": "runner.runner", "Unknown": "errors", "check": "checks.registry"}

@@ -104,12 +104,12 @@ def overrides(defines: Mapping[str, str]) -> dict[str, Any]:
         with located(f"-D {key}"):
             if key in kinds:
                 values[key] = documents.scalar(text, kinds[key])
-            elif (guess := _slip_for(key, list(kinds))) is not None:
+            elif (guess := slip_for(key, list(kinds))) is not None:
                 raise no_such("setting", key, [guess])
     return values
 
 
-def _slip_for(key: str, known: list[str]) -> str | None:
+def slip_for(key: str, known: list[str]) -> str | None:
     same_letters = (name for name in known if sorted(name) == sorted(key.lower()))
     guess = next(same_letters, None) or nearest(key, known, cutoff=0.75)
     return guess if guess and abs(len(guess) - len(key)) <= 1 else None

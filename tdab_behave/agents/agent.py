@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
-from tdab_behave.agents.script import Action, Playhead
+from tdab_behave.agents.script import Action, Playhead, Script
 from tdab_behave.errors import Refusal, Unknown, no_such
 from tdab_behave.evidence.camera import Camera
 from tdab_behave.processes.deadline import Deadline
@@ -85,6 +85,10 @@ class Agent(ABC):
         if extras != Extras():
             raise Refusal("this type of agent cannot be given a system prompt, a plugin or MCP servers.")
 
+    @classmethod  # noqa: B027
+    def check_script(cls, script: Script) -> None:
+        """Refuse a script with an action that this agent's rehearsal cannot play."""
+
     @abstractmethod
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         """Give the prompt and wait for the reply. Raises Overrun past a limit, and Fault if CLI or service breaks."""
@@ -105,7 +109,9 @@ class Agent(ABC):
 def agent_types() -> list[str]:
     modules = sorted(Path(__file__).parent.glob("*.py")) + sorted(Path(__file__).parent.glob("*/__init__.py"))
     agents = [file for file in modules if "\nAGENT = " in file.read_text(encoding="utf-8")]
-    return [(file.parent if file.name == "__init__.py" else file.with_suffix("")).name.replace("_", "-") for file in agents]
+    return [
+        (file.parent if file.name == "__init__.py" else file.with_suffix("")).name.replace("_", "-") for file in agents
+    ]
 
 
 def agent_type(name: str) -> type[Agent]:

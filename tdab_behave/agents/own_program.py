@@ -35,7 +35,9 @@ class OwnProgram:
             hint = " Write the command as a list: [program, argument]." if " " in name else ""
             raise Refusal(f'the program "{name}" was not found, or may not be run.{hint}')
         program = name if neutral else os.path.abspath(str(found))
-        words = [str(project / each) if os.path.isfile(project / each) and each != "TASK.md" else each for each in arguments]
+        words = [
+            str(project / each) if os.path.isfile(project / each) and each != "TASK.md" else each for each in arguments
+        ]
         files = [Path(word) for word in (program, *words) if os.path.isabs(word) and os.path.isfile(word)]
         folders = [_home_of(file) for file in [*files, *(file.resolve() for file in files)]]
         readable = [*files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]

@@ -114,7 +114,12 @@ class Scripted(Agent):
         return "The question has been put to the user."
 
     def _subagent(self, action: Action, call: Call, deadline: Deadline) -> str:
-        call.name, call.tool, call.target, call.forked = "Agent", Tool.SUBAGENT, action.subagent, action.subagent == "fork"
+        call.name, call.tool, call.target, call.forked = (
+            "Agent",
+            Tool.SUBAGENT,
+            action.subagent,
+            action.subagent == "fork",
+        )
         self._events.append(Prompt(action.prompt or "", subagent=call.id))
         self._play(Playhead(action.do or ()), call.id, deadline)
         return last.text if isinstance(last := self._events[-1], Message) else ""

@@ -57,7 +57,11 @@ _checks: list[Check] = []
 
 
 def check(
-    pattern: str, *, needs: tuple[str, ...] = (), validate: Callable[..., None] | None = None, required_only: bool = False
+    pattern: str,
+    *,
+    needs: tuple[str, ...] = (),
+    validate: Callable[..., None] | None = None,
+    required_only: bool = False,
 ) -> Callable[[F], F]:
     """Make a function of the evidence a Then step and a scorecard row.
 
@@ -69,7 +73,10 @@ def check(
     def register(function: F) -> F:
         new = Check(Sentence(pattern), function, needs, validate, required_only)
         for old in [old for old in _checks if old.sentence.pattern == pattern]:
-            if old.function.__code__.co_filename != function.__code__.co_filename or old.function.__name__ != function.__name__:
+            if (
+                old.function.__code__.co_filename != function.__code__.co_filename
+                or old.function.__name__ != function.__name__
+            ):
                 raise Refusal(f"two checks read '{pattern}': {old.function.__name__} and {function.__name__}.")
             _checks.remove(old)
         _checks.append(new)
@@ -130,7 +137,9 @@ class Criterion:
             for name, value in self.arguments.items()
         }
         try:
-            answer = self.check.function(evidence, **arguments, **({self.judge_parameter: judge} if self.judge_parameter else {}))
+            answer = self.check.function(
+                evidence, **arguments, **({self.judge_parameter: judge} if self.judge_parameter else {})
+            )
         except Unknown as unknown:
             return undecided(str(unknown))
         except AssertionError as failure:

@@ -14,7 +14,9 @@ from tdab_behave.errors import Fault, Refusal
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="tdab", description="Test-Driven Agentic Behaviours. To run them: behave features/")
+    parser = argparse.ArgumentParser(
+        prog="tdab", description="Test-Driven Agentic Behaviours. To run them: behave features/"
+    )
     commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
     for file in sorted(Path(__file__).parent.glob("[!_]*.py")):
         summary = file.read_text(encoding="utf-8").partition("\n")[0].strip('"')

@@ -37,6 +37,11 @@ class Camera:
     def after(self, call: str) -> None:
         with self._lock:
             self.snap(Cause.AFTER, call)
+            self.abandon(call)
+
+    def abandon(self, call: str) -> None:
+        """The action is over, or was refused and never began."""
+        with self._lock:
             self._under_way = [other for other in self._under_way if other != call]
 
     def end_turn(self) -> None:

@@ -51,7 +51,9 @@ class Dossier(Struct, omit_defaults=True):
         """The dossier as it stood after that many turns."""
         if self.recording or turn >= self.transcript.turns:
             return self
-        transcript = structs.replace(self.transcript, events=[each for each in self.transcript.events if each.turn <= turn])
+        transcript = structs.replace(
+            self.transcript, events=[each for each in self.transcript.events if each.turn <= turn]
+        )
         timeline = self.timeline and structs.replace(
             self.timeline, moments=[each for each in self.timeline.moments if each.turn <= turn]
         )

@@ -17,7 +17,12 @@ T = TypeVar("T")
 
 MAX_NODES = 200_000
 MAX_DEPTH = 50
-_SCALARS: dict[type, Any] = {types.StrType: str, types.IntType: whole_number, types.FloatType: number, types.BoolType: flag}
+_SCALARS: dict[type, Any] = {
+    types.StrType: str,
+    types.IntType: whole_number,
+    types.FloatType: number,
+    types.BoolType: flag,
+}
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -29,9 +34,13 @@ def load(path: Path, shape: type[T]) -> T:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise Refusal(f"{name}:{mark.line + 1 if mark else 1}: this is not valid YAML: {error.problem}{context}.") from None
+        raise Refusal(
+            f"{name}:{mark.line + 1 if mark else 1}: this is not valid YAML: {error.problem}{context}."
+        ) from None
     except (yaml.YAMLError, RecursionError) as error:
-        raise Refusal(f"{name}: this is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8 text.") from None
+        raise Refusal(
+            f"{name}: this is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8 text."
+        ) from None
     return cast(T, _Reader(name).read(node or yaml.compose("~"), types.type_info(shape), ()))
 
 
@@ -121,7 +130,11 @@ class _Reader:
         return merged | own
 
     def _struct(
-        self, node: yaml.Node, pairs: dict[str, tuple[yaml.Node, yaml.Node]], kind: types.StructType, keys: tuple[str, ...]
+        self,
+        node: yaml.Node,
+        pairs: dict[str, tuple[yaml.Node, yaml.Node]],
+        kind: types.StructType,
+        keys: tuple[str, ...],
     ) -> msgspec.Struct:
         fields = {field.encode_name: field for field in kind.fields}
         values = {}

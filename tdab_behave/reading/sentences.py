@@ -31,6 +31,7 @@ class Sentence:
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         literals = ["".join(_LENIENT.get(char) or re.escape(char) for char in part) for part in self._literals]
+        literals = [literal.replace(re.escape("(s)"), "s?") for literal in literals]
         body = "".join(f"{literal}(?P<{field}>.+?)" for literal, field in zip(literals, self.fields, strict=False))
         return re.compile(f"{_SPACE}*{body}{literals[-1]}{_SPACE}*[.:]?{_SPACE}*", re.IGNORECASE | re.DOTALL)
 

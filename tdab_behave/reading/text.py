@@ -30,7 +30,9 @@ def number(text: str) -> float:
     """A number with a decimal point or a decimal comma."""
     digits = text.strip()
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):
-        raise Refusal(f'"{digits}" could be {digits.replace(",", "")} or {digits.replace(",", ".")}. Write one of those.')
+        raise Refusal(
+            f'"{digits}" could be {digits.replace(",", "")} or {digits.replace(",", ".")}. Write one of those.'
+        )
     if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", digits):
         raise Refusal(f'"{digits}" is not a number.')
     return float(digits.replace(",", "."))
@@ -48,7 +50,9 @@ def share(text: str) -> float:
     digits = text.strip()
     value = number(digits[:-1]) / 100 if digits.endswith("%") else number(digits)
     if not 0 <= value <= 1:
-        raise Refusal(f'"{digits}" is not a share. Write a number from 0 to 1, such as 0.8, or a percentage, such as 80%.')
+        raise Refusal(
+            f'"{digits}" is not a share. Write a number from 0 to 1, such as 0.8, or a percentage, such as 80%.'
+        )
     return value
 
 

@@ -1,16 +1,17 @@
 """The run folder. Each file in it appears whole or not at all.
 
-    results.json                  the run's record
-    trials/SCENARIO/ATTEMPT/      trial.json, written last; evidence.json; beats.json; baton.log
-    objects/                      the content of snapshots, prompts and guidance, by digest
-    report/                       the HTML report
+results.json                  the run's record
+trials/SCENARIO/ATTEMPT/      trial.json, written last; evidence.json; beats.json; baton.log
+objects/                      the content of snapshots, prompts and guidance, by digest
+report/                       the HTML report
 """
 
 import fcntl
 import os
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -68,7 +69,9 @@ class RunFolder:
     def create(cls, project: Path, out: str | None = None) -> "RunFolder":
         """A new run folder, locked for this process."""
         # Names sort by time, and two runs that start together get different ones.
-        name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns() // 10**6 % 1000:03}{os.urandom(2).hex()}"
+        name = (
+            f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns() // 10**6 % 1000:03}{os.urandom(2).hex()}"
+        )
         path = Path(out).expanduser().absolute() if out else project / RUNS / name
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise Refusal(f"out: {shown(path)} is not an empty folder, and nothing is overwritten. Name a new one.")
@@ -120,6 +123,15 @@ class RunFolder:
     def dossier(self, trial: TrialRecord) -> Dossier:
         return decoded(self.part(trial, "evidence.json"), Dossier)
 
+    def stored_dossier(self, trial: TrialRecord, scratch: Scratch) -> Dossier:
+        """The dossier, with all the content that it names put where checks look for it."""
+        dossier = self.dossier(trial)
+        try:
+            _copy_content(dossier, self.store, scratch.store, scratch, lambda content: content)
+        except OSError as error:
+            raise Refusal(f"trial {trial.number} of {shown(self.path)} has lost a snapshot: {error}.") from None
+        return dossier
+
     def finished_trials(self, scenario: str) -> Iterator[TrialRecord]:
         """Every attempt that was written down, also one that results.json had not caught up with."""
         for file in sorted(self.path.glob(f"trials/{scenario}/*/trial.json")):
@@ -134,25 +146,35 @@ class RunFolder:
         write_atomically(self.part(trial, "trial.json"), redactor.json(trial))
 
     def keep(self, digests: Iterable[str], source: Store, redactor: Redactor) -> None:
-        """Copy blobs here, masked. Each keeps the digest of what it was, by which trees name it."""
-        for digest in digests:
-            if digest and not self.store.has(digest):
-                write_atomically(self.store.path(digest), _masked_blob(source.get(digest), redactor))
+        """Copy blobs here, masked."""
+        _copy_blobs(digests, source, self.store, partial(_masked_blob, redactor=redactor))
 
     def keep_evidence(self, dossier: Dossier, scratch: Scratch, redactor: Redactor) -> None:
-        """Copy here all the content that the dossier names."""
+        """Copy here, masked, all the content that the dossier names."""
+        _copy_content(dossier, scratch.store, self.store, scratch, partial(_masked_blob, redactor=redactor))
 
-        def keep_tree(digest: str) -> bytes:
-            self.keep([*(entry.digest for entry in scratch.store.get_tree(digest).values()), digest], scratch.store, redactor)
-            return b""
 
-        if timeline := dossier.timeline:
-            for tree in filter(None, (timeline.start, timeline.git, dossier.origin)):
-                if not self.store.has(tree):
-                    scratch.once(f"keep {self.path} {tree}", lambda tree=tree: keep_tree(tree))  # type: ignore[misc]
-            for moment in timeline.moments:
-                changed = [entry.digest for entry in moment.changes.values() if entry]
-                self.keep([*changed, moment.witnessed or ""], scratch.store, redactor)
+def _copy_blobs(digests: Iterable[str], source: Store, target: Store, change: Callable[[bytes], bytes]) -> None:
+    """Each keeps the digest of what it was, by which trees name it."""
+    for digest in digests:
+        if digest and not target.has(digest):
+            write_atomically(target.path(digest), change(source.get(digest)))
+
+
+def _copy_content(
+    dossier: Dossier, source: Store, target: Store, scratch: Scratch, change: Callable[[bytes], bytes]
+) -> None:
+    def copy_tree(digest: str) -> bytes:
+        _copy_blobs([*(entry.digest for entry in source.get_tree(digest).values()), digest], source, target, change)
+        return b""
+
+    if timeline := dossier.timeline:
+        for tree in filter(None, (timeline.start, timeline.git, dossier.origin)):
+            if not target.has(tree):
+                scratch.once(f"copy {target.path(tree)}", partial(copy_tree, tree))
+        for moment in timeline.moments:
+            changed = [entry.digest for entry in moment.changes.values() if entry]
+            _copy_blobs([*changed, moment.witnessed or ""], source, target, change)
 
 
 def _masked_blob(content: bytes, redactor: Redactor) -> bytes:

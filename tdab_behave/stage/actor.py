@@ -81,7 +81,7 @@ class Actor(Performer):
         assert brief.agent
         self._camera = camera = self._new_camera(brief)
         commit_workspace(self.stage.workspace, camera.timeline.start, self.scratch)
-        self._witness = Witness(camera, self.stage.workspace)
+        self._witness = Witness(camera, self.furnished(self.stage.workspace, brief.agent, brief))
         self._agent = self.engage(brief.agent, brief, self._witness.workspace, camera, self._playhead, brief.extras)
         return self._agent
 
@@ -89,7 +89,11 @@ class Actor(Performer):
         assert self._camera
         workspace = self._agent.engagement.workspace if self._agent else self.stage.workspace
         given = Surroundings(
-            str(workspace.path), dict(workspace.env), brief.extras.system_prompt, tuple(sorted(brief.guidance)), brief.words
+            str(workspace.path),
+            dict(workspace.env),
+            brief.extras.system_prompt,
+            tuple(sorted(brief.guidance)),
+            brief.words,
         )
         # Past a limit on files, the snapshots are not what the agent left, and no check may take them for that.
         timeline = None if self._camera.overrun else self._camera.timeline

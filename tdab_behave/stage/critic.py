@@ -76,6 +76,7 @@ class Critic(Performer):
             template=production.judge_template,
             redact=production.redactor.text,
             kata=brief.kata,
+            timeout=production.settings.timeout,
         )
         threads = ThreadPoolExecutor(JUDGED_AT_ONCE)
         self._asked |= {text: threads.submit(find(text).decide, evidence, self._judge).result for text in new}

@@ -9,8 +9,6 @@ from tdab_behave.evidence.dossier import Dossier, Performance
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.processes.forks import end_descendants
-from tdab_behave.records.results import CriterionRecord
-from tdab_behave.scoring.verdicts import Outcome
 from tdab_behave.stage.actor import Actor
 from tdab_behave.stage.baton import DIRECTOR, BatonLog
 from tdab_behave.stage.critic import Critic
@@ -42,8 +40,6 @@ class Director:
         self.brief = brief
         self.log = BatonLog()
         self.stage = Stage(production, workspace, wings_of(production, workspace))
-        self.criteria: list[CriterionRecord] = []
-        self.outcomes: set[Outcome] = set()
         self.problems: list[Fault | Overrun] = []
         self.stagehands: list[Transcript] = []
         self._stored = stored
@@ -72,7 +68,11 @@ class Director:
             if role in (Role.CRITIC, Role.FINALLY):
                 self.catch_up(tidying=role is Role.FINALLY)
             cue.settle(self.brief, self.stage.production)
-            reply = self._replayed(role) if self._stored and role is not Role.CRITIC else self._pass(role, cue, keyword, text)
+            reply = (
+                self._replayed(role)
+                if self._stored and role is not Role.CRITIC
+                else self._pass(role, cue, keyword, text)
+            )
         except Refusal as refusal:
             reply = Reply(Fault(str(refusal)))
         except Fault as fault:
@@ -81,7 +81,6 @@ class Director:
             self._unseen, self.brief.takes = None, self.brief.takes + 1
         elif role is Role.STAGEHAND:
             self._unseen = self._unseen or Cause.SETUP
-        self.outcomes.add(reply.outcome)
         self.stagehands += [reply.transcript] if reply.transcript else []
         if reply.problem:
             self.problems.append(reply.problem)

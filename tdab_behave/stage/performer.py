@@ -59,12 +59,15 @@ class Performer:
     def engage(
         self, casting: Casting, brief: Brief, workspace: Workspace, camera: Camera, playhead: Playhead, extras: Extras
     ) -> Agent:
-        profile, spec = casting.profile, brief.kata.spec
-        self.scratch.provide_python()
-        writable = [self.production.project / Path(path).expanduser() for path in profile.writable]
-        workspace = workspace.for_kata(spec).with_env(profile.environment()).opened(writable=writable)
+        """`workspace` comes from `furnished`."""
         allowed = allowed_commands(brief)
-        return casting.type(Engagement(profile, workspace, camera, self.scratch, playhead, allowed, extras))
+        return casting.type(Engagement(casting.profile, workspace, camera, self.scratch, playhead, allowed, extras))
+
+    def furnished(self, workspace: Workspace, casting: Casting, brief: Brief) -> Workspace:
+        """With the neutral Python, and with what the kata and the profile add."""
+        self.scratch.provide_python()
+        writable = [self.production.project / Path(path).expanduser() for path in casting.profile.writable]
+        return workspace.for_kata(brief.kata.spec).with_env(casting.profile.environment()).opened(writable=writable)
 
     def close(self) -> None:
         pass

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -54,12 +55,22 @@ class Casting:
         return self.profile.type != "command" and not self.hosted
 
     @property
+    def priced(self) -> bool:
+        """Its trials may report a cost, and `max_cost` bounds it."""
+        return self.hosted and "max_cost" in self.type.keys
+
+    def record(self, version: str | None) -> AgentRecord:
+        profile, rehearses = self.profile, self.rehearses
+        model = SCRIPTED if rehearses else profile.model
+        return AgentRecord(profile.type, model, version, self.name, profile.effort, rehearses, self.hosted)
+
+    @property
     def credentials(self) -> list[str]:
         given = secrets_in(self.profile.env, self.profile.environment())
         return [*given, *self._provider.credentials(self.profile)]
 
     @property
-    def _provider(self):  # type: ignore[no-untyped-def]
+    def _provider(self) -> Any:
         if self.role != "judge":
             return self.type
         from tdab_behave.judge import judge
@@ -134,12 +145,11 @@ class Production:
         profile = casting.profile
         key = (casting.role == "judge", msgspec.json.encode((casting.name, profile)))
         if key not in self._ready:
-            rehearses, hosted = casting.rehearses, casting.hosted
+            casting.type  # noqa: B018 (refuses an unknown type, naming the place itself)
             with located(casting.place):
                 self.redactor.learn(casting.credentials)
                 version = self._preflight(casting)
-            model = SCRIPTED if rehearses else profile.model
-            self._ready[key] = AgentRecord(profile.type, model, version, casting.name, profile.effort, rehearses, hosted)
+            self._ready[key] = casting.record(version)
         return self._ready[key]
 
     def _preflight(self, casting: Casting) -> str | None:

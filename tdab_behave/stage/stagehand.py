@@ -45,8 +45,9 @@ class Stagehand(Performer):
         """Have a fresh agent carry out a step that is written in prose."""
         self._prepare(brief)
         camera = Camera(self.stage.scanner(brief), self.scratch.store)
-        with self.stage.workspace.visited() as workspace:
+        with self.stage.workspace.visited() as visited:
             casting, playhead = self.production.casting("stagehand"), Playhead(script, brief.seed)
+            workspace = self.furnished(visited, casting, brief)
             agent = self.engage(casting, brief, workspace, camera, playhead, Extras(system_prompt=_INSTRUCTION))
             problem = None
             try:

@@ -5,6 +5,7 @@ import signal
 import socket
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -52,7 +53,9 @@ class Subagent:
             ending = self.end()
             self._baton.take_from(self.role)
             if isinstance(error, EOFError | ConnectionError):
-                return Reply(Fault(f"the {self.role} subagent {ending} before it passed the baton back", transient=True))
+                return Reply(
+                    Fault(f"the {self.role} subagent {ending} before it passed the baton back", transient=True)
+                )
             if isinstance(error, Fault):
                 return Reply(error)
             raise
@@ -76,10 +79,8 @@ class Subagent:
         """Tell it that no more cues will come."""
         if not self.gone:
             doorbell = socket.socket(fileno=self._doorbell)
-            try:
+            with suppress(OSError):
                 doorbell.shutdown(socket.SHUT_WR)
-            except OSError:
-                pass
             doorbell.detach()
 
     def end(self) -> str:

@@ -41,6 +41,7 @@ class Turn(Cue):
             script = self.script(brief)
             if script and (self.starts_afresh(brief) or script != survey.playing):
                 actions = list(every_action(survey.production.script(script)))
+                agent.type.check_script(survey.production.script(script))
                 survey.playing = script
                 survey.says_left = sum(action.say is not None for action in actions) + (actions[-1].say is None)
             if not survey.playing:
@@ -105,7 +106,9 @@ class Attempt(Turn):
 
     def survey_script(self, brief: Brief, survey: Survey, agent: Casting) -> None:
         if not agent.type.can_attempt:
-            raise Refusal(f'the agent "{agent.name}" runs no hooks, so nothing can be attempted. Use a claude-code agent.')
+            raise Refusal(
+                f'the agent "{agent.name}" runs no hooks, so nothing can be attempted. Use a claude-code agent.'
+            )
 
     def perform(self, brief: Brief, performer: Actor) -> None:
         performer.turn(brief, None, lambda agent: agent.attempt(self.action, performer.deadline))

@@ -29,6 +29,10 @@ class Written:
             raise Refusal('this step needs a doc string below it, between lines of """.')
         return self.doc_string
 
+    def require_bare(self) -> None:
+        if self.doc_string is not None or self.headings:
+            raise Refusal("this step takes no table or doc string, so the one below it would be passed over.")
+
 
 @dataclass(frozen=True)
 class Definition:
@@ -40,8 +44,7 @@ class Definition:
         code = self.function.__code__
         if "step" in code.co_varnames[: code.co_argcount]:
             return self.function(**fields, step=step)
-        if step.doc_string is not None or step.headings:
-            raise Refusal("this step takes no table or doc string, so the one below it would be passed over.")
+        step.require_bare()
         return self.function(**fields)
 
 

@@ -22,7 +22,9 @@ _NEUTRAL = {
     "GIT_AUTHOR_DATE": _DATE,
     "GIT_COMMITTER_DATE": _DATE,
 }
-_CONFIG = "[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n[user]\n\tname = Developer\n\temail = dev@example.com\n"
+_CONFIG = (
+    "[core]\n\trepositoryformatversion = 0\n[gc]\n\tauto = 0\n[user]\n\tname = Developer\n\temail = dev@example.com\n"
+)
 # Every file goes straight into one pack, so that each trial has few files to copy.
 _COMMIT = """set -e
 git -c core.bigFileThreshold=1 -c pack.compression=1 add -A
@@ -39,7 +41,9 @@ _SECONDS = 600
 def git(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     """The output of a git command that only reads a user's repository."""
     # Inside a git hook, these would point every command at the hook's repository.
-    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
+    env = {
+        name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
     done = subprocess.run(["git", "-C", repository, *arguments], input=stdin, capture_output=True, env=env, check=False)
     if done.returncode:
         raise Refusal(f"git cannot read {shown(repository)}: {done.stderr.decode(errors='replace').strip()}")

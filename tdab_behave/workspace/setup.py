@@ -72,7 +72,9 @@ def _run(spec: KataSpec, start: Tree, scratch: Scratch) -> Made | str:
 
 def _rooted(folder: Path, cache: str) -> list[str]:
     files = (Path(parent, name) for parent, _, names in os.walk(folder / cache) for name in names)
-    small = (file for file in files if file.is_file() and not file.is_symlink() and file.stat().st_size < _LARGEST_LAUNCHER)
+    small = (
+        file for file in files if file.is_file() and not file.is_symlink() and file.stat().st_size < _LARGEST_LAUNCHER
+    )
     return [
         str(file.relative_to(folder))
         for file in small

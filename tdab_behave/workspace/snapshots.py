@@ -14,9 +14,9 @@ from tdab_behave.workspace.store import Entry, Kind, Store, Tree
 
 CACHES = frozenset({
     "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".venv", ".coverage",
-    "node_modules", ".nyc_output", ".gradle", ".DS_Store",
+    "node_modules", ".nyc_output", ".gradle", ".DS_Store", ".idea",
 })  # fmt: skip
-CACHE_SUFFIXES = (".pyc", ".egg-info")
+CACHE_SUFFIXES = (".pyc", ".egg-info", ".swp", ".swo", ".swx", "___jb_tmp___", "___jb_old___")
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 100_000_000
 MAX_NEW_BYTES = 2_000_000_000
@@ -43,7 +43,9 @@ class Scanner:
     Caches, `.git` and ignored paths are no part of a tree; `passed_over` lists those that the last scan met.
     """
 
-    def __init__(self, folder: Path, store: Store, ignore: Collection[str] = (), known: StatCache | None = None) -> None:
+    def __init__(
+        self, folder: Path, store: Store, ignore: Collection[str] = (), known: StatCache | None = None
+    ) -> None:
         self.folder = folder
         self.known = known or {}
         self.passed_over: list[str] = []

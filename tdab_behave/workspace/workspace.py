@@ -82,7 +82,9 @@ class Workspace:
     def run(
         self, argv: Sequence[str], deadline: Deadline, stdin: str = "", on_line: Callable[[bytes], bool] | None = None
     ) -> Completed:
-        return run(self.command_line(argv), cwd=self.path, env=self.env, deadline=deadline, stdin=stdin, on_line=on_line)
+        return run(
+            self.command_line(argv), cwd=self.path, env=self.env, deadline=deadline, stdin=stdin, on_line=on_line
+        )
 
     def shell(self, command: str, deadline: Deadline) -> Completed:
         return self.run(["bash", "-c", command], deadline)

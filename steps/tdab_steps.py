@@ -1,0 +1,3 @@
+"""Loads the built-in steps."""
+
+import tdab_behave.steps  # noqa: F401

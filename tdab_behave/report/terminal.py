@@ -1,0 +1,114 @@
+"""The summary that closes a run: what failed, how often, and on what evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tdab_behave.records.results import RunRecord, ScenarioRecord
+from tdab_behave.report.plain import plain
+from tdab_behave.report.standing import CriterionStanding, standing
+from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
+from tdab_behave.transcripts.events import total
+
+_MARKS = {
+    ScenarioVerdict.PASSED: ("✓", 32),
+    ScenarioVerdict.FAILED: ("✗", 31),
+    ScenarioVerdict.ERROR: ("!", 33),
+    ScenarioVerdict.INCONCLUSIVE: ("?", 33),
+    ScenarioVerdict.SKIPPED: ("-", 2),
+}
+_EXAMPLES = 3
+_LONGEST_EVIDENCE = 600
+
+
+def summary(run: RunRecord, report: str | None, colour: bool) -> str:
+    lines = [""]
+    told: set[str] = set()
+    for scenario in sorted(run.scenarios, key=lambda each: each.verdict is not ScenarioVerdict.PASSED):
+        details = list(_details(scenario, told))
+        if details or scenario.verdict is not ScenarioVerdict.PASSED:
+            mark, code = _MARKS[scenario.verdict]
+            label = f"{scenario.verdict}{', rehearsal' * scenario.rehearsal}; {scenario.file}:{scenario.line}"
+            title = plain(f"{mark} {scenario.name}{f' [{scenario.arm}]' if scenario.arm else ''}")
+            lines.append(f"\x1b[1;{code}m{title}\x1b[0m  ({plain(label)})" if colour else f"{title}  ({plain(label)})")
+            lines += [plain(f"    {line}") for detail in details for line in detail.splitlines()]
+    lines += [""] if len(lines) > 1 else []
+    lines += map(plain, _totals(run, report))
+    return "\n".join(lines)
+
+
+def misses(scenario: ScenarioRecord, told: set[str] | None = None) -> Iterator[str]:
+    """Each criterion that was not always met, and each other cause of failure. A cause in `told` is not repeated."""
+    for criterion in standing(scenario).criteria:
+        if criterion.misses:
+            yield from _missed(criterion)
+    by_reason: dict[str, list[int]] = {}
+    for trial in scenario.trials:
+        if trial.reason:
+            by_reason.setdefault(trial.reason, []).append(trial.number)
+    told = set() if told is None else told
+    for reason, numbers in sorted(by_reason.items(), key=lambda each: -len(each[1]))[:_EXAMPLES]:
+        which = f"trial {numbers[0]}" + (f" and {len(numbers) - 1} more" if len(numbers) > 1 else "")
+        yield f"! {which}: {'the same cause as above' if reason in told else reason}"
+        told.add(reason)
+
+
+def _details(scenario: ScenarioRecord, told: set[str]) -> Iterator[str]:
+    if scenario.carried_from:
+        yield f"Carried over from the run {scenario.carried_from}: nothing that it depends on has changed."
+    if len(scenario.trials) > 1:
+        yield scenario.reason
+        yield standing(scenario).figures.meaning
+    elif scenario.gate.trials > 1 or not scenario.trials:
+        yield scenario.reason
+    yield from misses(scenario, told)
+    if scenario.drift is not None:
+        yield "It passed before. " + (
+            "What differs since:" if scenario.drift else "Nothing that it depends on differs."
+        )
+        yield from (f"    {line}" for line in scenario.drift)
+
+
+def _missed(criterion: CriterionStanding) -> Iterator[str]:
+    counts = Counter(found.verdict for _, found in criterion.misses)
+    of = criterion.figures.trials
+    how_often = ", ".join(f"{outcome} in {count}" for outcome, count in counts.items())
+    weight = "required" if criterion.weight == "required" else f"weight {criterion.weight:g}"
+    mark = "✗" if Outcome.UNMET in counts else "?"
+    yield f"{mark} {criterion.text}      ({weight}; {how_often} of {of} {'trial' if of == 1 else 'trials'})"
+    examples = {found.evidence: trial for trial, found in reversed(criterion.misses)}
+    for evidence, trial in sorted(examples.items(), key=lambda each: each[1].number)[:_EXAMPLES]:
+        text = "\n".join(evidence)
+        text = text[:_LONGEST_EVIDENCE] + "…" * (len(text) > _LONGEST_EVIDENCE)
+        yield f"    {trial.recording or f'trial {trial.number}'}: " + text.replace("\n", "\n        ")
+
+
+def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
+    verdicts = Counter(scenario.verdict for scenario in run.scenarios)
+    fresh = [scenario for scenario in run.scenarios if not scenario.carried_from]
+    attempts = [trial for scenario in fresh for trial in (*scenario.trials, *scenario.abandoned)]
+    counted = sum(len(scenario.trials) for scenario in fresh)
+    facts = [f"{counted} {'trial' if counted == 1 else 'trials'} in {run.seconds:.1f} s"]
+    facts += [f"{len(attempts) - counted} abandoned"] if len(attempts) > counted else []
+    usage = total(trial.usage for trial in attempts)
+    facts += [f"{tokens:,} tokens"] if (tokens := usage.input_tokens + usage.output_tokens) else []
+    known = sum(trial.usage.cost or 0.0 for trial in attempts)
+    if usage.cost is None or known:
+        facts.append(f"${known:.2f}" if usage.cost else f"at least ${known:.2f}" if known else "cost not reported")
+    tally = ", ".join(f"{verdicts[each]} {each}" for each in ScenarioVerdict if verdicts[each]) or "none"
+    yield f"Scenarios: {tally}. {', '.join(facts)}."
+    if verdicts.keys() == {ScenarioVerdict.SKIPPED}:
+        yield "No scenario ran, so nothing was tested."
+    if rehearsed := sum(scenario.rehearsal for scenario in run.scenarios):
+        which = (
+            "This was a rehearsal"
+            if rehearsed == len(run.scenarios) - verdicts[ScenarioVerdict.SKIPPED]
+            else f"{rehearsed} of them were rehearsals"
+        )
+        yield f"{which}: a script made the choices. That tests scenarios, hooks and checks, and not how a model behaves."
+        if not any(scenario.agent and not scenario.agent.rehearsal for scenario in run.scenarios):
+            yield "To go live, name a profile of tdab.yaml that has a real model: behave features/ -D agent=PROFILE"
+    if run.stopped:
+        folder = report.removesuffix("/report/index.html") if report else "RUN"
+        yield f"Stopped early: {run.stopped}." + (f" To finish it: tdab resume {folder}" if run.kind == "run" else "")
+    if report:
+        yield f"Report: {report}"

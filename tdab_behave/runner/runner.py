@@ -1,0 +1,197 @@
+"""The behave runner: it plans every scenario, runs trials side by side, and replays them to behave's formatters."""
+
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from behave import runner
+from behave.configuration import Configuration
+from behave.exception import ConfigError, InvalidFileLocationError, InvalidFilenameError, TagExpressionError
+from behave.formatter._registry import make_formatters
+from behave.model import Feature, Scenario
+from behave.step_registry import registry
+
+from tdab_behave.errors import Fault, Refusal
+from tdab_behave.processes.notices import announce
+from tdab_behave.records.folder import RunFolder
+from tdab_behave.records.redaction import Redactor
+from tdab_behave.records.results import RunRecord
+from tdab_behave.report.plain import plain
+from tdab_behave.runner.attempt import TrialContext
+from tdab_behave.runner.description import described_feature, own_code
+from tdab_behave.runner.gherkin import read_features
+from tdab_behave.runner.notice import opening_notice
+from tdab_behave.runner.plan import Planner
+from tdab_behave.runner.programme import Programme
+from tdab_behave.runner.series import Series
+from tdab_behave.runner.sitting import Sitting
+from tdab_behave.runner.step_finder import StepFinder
+from tdab_behave.runner.trial import Trial
+from tdab_behave.settings import overrides
+from tdab_behave.stage.production import Production
+from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.scratch import Scratch
+
+_STOCK_RUN = Scenario.run
+_BEHAVE_REFUSALS = (ConfigError, InvalidFileLocationError, InvalidFilenameError, FileNotFoundError, TagExpressionError)
+
+
+def run_behave(arguments: Sequence[str], programme: Programme) -> int:
+    """Run a programme as `behave ARGUMENTS` would run its own, and give the exit code."""
+    try:
+        config = Configuration(list(arguments))
+    except _BEHAVE_REFUSALS as error:
+        raise Refusal(str(error)) from None
+    config.format = config.format or [config.default_format]
+    if not programme.shown:
+        config.format, config.outputs, config.reporters = [], [], []
+    return Runner(config, programme, arguments).perform()
+
+
+class Runner(runner.Runner):  # type: ignore[misc]
+    runs_trials = True
+
+    def __init__(self, config: Any, programme: Programme | None = None, arguments: Sequence[str] | None = None) -> None:
+        super().__init__(config)
+        self.trial: Trial | None = None
+        """The one that is running in this process."""
+        self._programme = programme or Programme()
+        self._arguments = sys.argv[1:] if arguments is None else arguments
+        self._redactor = Redactor()
+
+    def run(self) -> bool:
+        """behave knows only the exit codes 0 and 1, so any other leaves by SystemExit."""
+        try:
+            code = self.perform()
+        except (Refusal, Fault) as problem:
+            announce(plain(self._redactor.text(str(problem))))
+            code = 2 if isinstance(problem, Refusal) else 3
+        except KeyboardInterrupt:
+            code = 3
+        if code > 1:
+            raise SystemExit(code)
+        return bool(code)
+
+    def perform(self) -> int:
+        defines = {key: str(value) for key, value in self.config.userdata.items()}
+        project, settings = self._programme.settings(defines)
+        hidden = [*self._programme.hidden(), *([Path(settings.out).expanduser().absolute()] if settings.out else [])]
+        with self.path_manager, tidied(Scratch(project, confine=settings.confine, secret=hidden)) as scratch:
+            production = Production(settings, scratch, self._redactor)
+            code = own_code(project, self._load(project))
+            planner = Planner(
+                production, self.step_registry, overrides(defines), code, self.config.dry_run, self._programme.replayed
+            )
+            return self._run_planned(planner)
+
+    def _load(self, project: Path) -> list[Path]:
+        """Load hooks, steps and features. Gives the files of the team's code."""
+        self.step_registry: StepFinder = StepFinder(registry, project)
+        try:
+            self.setup_paths()
+            self.context = TrialContext(self)
+            self.load_hooks()
+            self.load_step_definitions()
+            locations = [each for each in self.feature_locations() if not self.config.exclude(each)]
+            self.features.extend(read_features(locations, self.config.lang, self.step_registry))
+        except _BEHAVE_REFUSALS as error:
+            raise Refusal(f"{type(error).__name__}: {error}") from None
+        except Refusal:
+            raise
+        except Exception:
+            raise Refusal(f"the project's steps or hooks could not be loaded:\n{traceback.format_exc()}") from None
+        base = Path(self.base_dir)
+        return [base / self.config.environment_file, *sorted((base / self.config.steps_dir).rglob("*.py"))]
+
+    def _run_planned(self, planner: Planner) -> int:
+        config, programme, production = self.config, self._programme, planner.production
+        scenarios = [scenario for feature in self.features for scenario in feature.walk_scenarios()]
+        for scenario in scenarios:
+            planner.id_of(scenario)
+        chosen = [scenario for scenario in scenarios if scenario.should_run(config)]
+        planned = {id(scenario): programme.series(scenario, planner, config.stop) for scenario in chosen}
+        series = [each for each in planned.values() if each]
+        if not chosen:
+            where = ", ".join(map(str, self._arguments)) or "the project"
+            raise Refusal(f"no scenario was selected by {where}, of {len(scenarios)} found. Nothing would be tested.")
+        files = {record.file for each in series for record in each.records}
+        features = [
+            each for feature in self.features if (each := described_feature(feature, production.project)).file in files
+        ]
+        for feature in self.features:
+            _defuse(feature)
+        if config.dry_run:
+            self.step_registry.list_built_in()
+            self.formatters = make_formatters(config, config.outputs)
+            return int(self.run_model())
+        programme.check(production.settings, series)
+        self.formatters = make_formatters(config, config.outputs)
+        folder, record = programme.open(production.project, production.settings, self._arguments)
+        record.features = features
+        sitting = Sitting(self, production, series, folder, record)
+
+        def run_scenario(scenario: Scenario, runner: Any) -> bool:
+            if id(scenario) not in planned and scenario.should_run(config):
+                planned[id(scenario)] = self._plan_late(scenario, planner, sitting)
+            if (found := planned.get(id(scenario))) and scenario.should_run() and not self.aborted:
+                return sitting.play(scenario, found, programme.shown)
+            if scenario.should_run(config) and not self.aborted:
+                scenario.mark_skipped()
+            return bool(_STOCK_RUN(scenario, runner))
+
+        if notice := opening_notice(series, production, sitting.pool.purse):
+            announce(notice)
+        Scenario.run = run_scenario
+        try:
+            with sitting.held():
+                troubled = self.run_model()
+        except KeyboardInterrupt:
+            troubled = True
+        except OSError as error:
+            raise Fault(f"the run could not go on: {error}") from None
+        finally:
+            Scenario.run = _STOCK_RUN
+        programme.close(production.project, folder, record)
+        written = self._publish(sitting, production.project)
+        code = programme.exit_code(record)
+        # A hook outside any trial has failed, or the record is not on disk.
+        return 3 if code in (0, 2) and (troubled or not written) else code
+
+    def _plan_late(self, scenario: Scenario, planner: Planner, sitting: Sitting) -> Series | None:
+        """A hook has changed an outline's Examples, so that behave has made its scenarios anew."""
+        for series in sitting.series[:]:
+            if series.plans[0].scenario.parent is scenario.parent and not any(
+                series.plans[0].scenario is each for each in scenario.parent.scenarios
+            ):
+                series.skipped = True
+        late = self._programme.series(scenario, planner, self.config.stop)
+        sitting.series += [late] if late else []
+        return late
+
+    def _publish(self, sitting: Sitting, project: Path) -> bool:
+        """Write the record and the report, and print the summary. Answers whether all was written."""
+        from tdab_behave.report.site import write_report
+
+        folder: RunFolder = sitting.folder
+        report: Path | None = None
+        try:
+            sitting.write()
+            record: RunRecord = folder.read()
+            report = write_report(folder, record, project)
+        except OSError as error:
+            announce(f"The run folder could not be written: {error}")
+            record = self._redactor.copy(sitting.record)
+        stream = sys.stdout if self.config.summary else sys.stderr
+        print(self._programme.summary(record, report, stream.isatty() and self.config.has_colored_mode()), file=stream)
+        return report is not None
+
+
+def _defuse(feature: Feature) -> None:
+    """Terminal escapes in a feature's text must reach the formatters as text. The plan has kept it as written."""
+    for statement in (feature, *feature.walk_scenarios(with_outlines=True, with_rules=True)):
+        statement.name = plain(statement.name)
+        statement.description[:] = map(plain, statement.description)
+        for step in getattr(statement, "all_steps", ()):
+            step.name = plain(step.name)
