@@ -11,7 +11,7 @@ from behave.configuration import Configuration
 from behave.exception import ConfigError, InvalidFileLocationError, InvalidFilenameError, TagExpressionError
 from behave.formatter._registry import make_formatters
 from behave.model import Feature, Scenario
-from behave.step_registry import registry
+from behave.runner import the_step_registry
 
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.processes.notices import announce
@@ -88,7 +88,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
 
     def _load(self, project: Path) -> list[Path]:
         """Load hooks, steps and features. Gives the files of the team's code."""
-        self.step_registry: StepFinder = StepFinder(registry, project)
+        # At start-up behave replaces `step_registry.registry`, but its decorators go on filling this one.
+        self.step_registry: StepFinder = StepFinder(the_step_registry, project)
         try:
             self.setup_paths()
             self.context = TrialContext(self)
