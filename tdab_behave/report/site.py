@@ -1,20 +1,58 @@
 """Writing a run's report."""
 
-from html import escape
 from pathlib import Path
 
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
-from tdab_behave.report.plain import plain
-from tdab_behave.report.standing import standing
+from tdab_behave.report.diffs import Shelf
+from tdab_behave.report.lanes import relay_of
+from tdab_behave.report.markdown import summary_of
+from tdab_behave.report.outline import Listing, Outline
+from tdab_behave.report.press import Press
+from tdab_behave.report.story import story_of
+from tdab_behave.report.trend import remember, trends
 from tdab_behave.workspace.store import write_atomically
+
+INDEX = "index.html"
+SUMMARY = "summary.md"
+MOST_GUIDANCE_FILES = 30
 
 
 def write_report(folder: RunFolder, run: RunRecord, project: Path | None) -> Path:
-    """Write report/ and summary.md in the run folder, and return the overview."""
-    lines = [escape(plain(f"{each.verdict}: {each.name}: {standing(each).figures.summary}")) for each in run.scenarios]
-    index = folder.path / "report" / "index.html"
-    index.parent.mkdir(exist_ok=True)
-    write_atomically(index, "<br>".join(lines).encode())
-    write_atomically(folder.path / "summary.md", "\n\n".join(lines).encode())
-    return index
+    """Write report/ and summary.md in the run folder, and return the overview. `run` must be masked already."""
+    outline = Outline(run)
+    write_atomically(folder.path / SUMMARY, summary_of(outline).encode())
+    remember(folder, outline)
+    return write_pages(folder.path / "report", folder, outline, project)
+
+
+def write_pages(root: Path, folder: RunFolder, outline: Outline, project: Path | None) -> Path:
+    press, shelf, points = Press(root), Shelf(folder.store), trends(folder, outline, project)
+    for listing in outline.listings:
+        _write_trials(press, folder, shelf, outline, listing)
+        # Rules files and skills come before the scripts and settings around them.
+        files = sorted(listing.scenario.fingerprint.guidance.items(), key=lambda file: not file[0].endswith(".md"))
+        guidance = [(path, digest, shelf.text_or_why_not(digest)) for path, digest in files[:MOST_GUIDANCE_FILES]]
+        trend = points.get(listing.key, [])
+        press.page(listing.href, "scenario.html", outline=outline, listing=listing, trend=trend, guidance=guidance)
+    press.page(INDEX, "overview.html", outline=outline)
+    return root / INDEX
+
+
+def _write_trials(press: Press, folder: RunFolder, shelf: Shelf, outline: Outline, listing: Listing) -> None:
+    trials = listing.scenario.trials
+    pages = {f"trial-{trial.number}": (trial, place) for place, trial in enumerate(trials)}
+    others = {f"abandoned-{place}": (trial, None) for place, trial in enumerate(listing.scenario.abandoned, 1)}
+    for name, (trial, place) in {**pages, **others}.items():
+        press.page(
+            f"{listing.folder}{name}.html",
+            "trial.html",
+            outline=outline,
+            listing=listing,
+            trial=trial,
+            earlier=trials[place - 1] if place else None,
+            later=trials[place + 1] if place is not None and place + 1 < len(trials) else None,
+            story=story_of(folder, shelf, trial),
+            relay=relay_of(trial.steps),
+            stored=shelf.text_or_why_not,
+        )

@@ -1,0 +1,102 @@
+"""summary.md: a run in GitHub's Markdown, short enough for a comment on a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tdab_behave.report import wording
+from tdab_behave.report.outline import Listing, Outline
+from tdab_behave.report.plain import plain
+
+MOST_BYTES = 60_000
+"""A comment on GitHub may have 65,536 characters."""
+MOST_MISSES = 5
+
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+_MARKUP = re.compile(r"[<>&\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+# GitHub makes mentions, issue links, emoji and addresses out of text that is already unescaped. A word joiner,
+# which cannot be seen, stops that.
+_LIVE = re.compile(r"(@|\\#|:(?=[\w/+-])|\bwww(?=\.)|\bGH(?=-\d))", re.IGNORECASE)
+
+
+def text(raw: str, most: int = 300) -> str:
+    """A user's or an agent's words on one line, which stay text anywhere but at the start of a line."""
+    escaped = _MARKUP.sub(lambda found: _ENTITIES.get(found[0]) or f"\\{found[0]}", wording.line(plain(raw), most))
+    return _LIVE.sub(r"\1&#8288;", escaped)
+
+
+def row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def fitted(blocks: Iterable[str], room: int, noun: str) -> Iterator[str]:
+    """As many blocks as fit in that many bytes, then how many did not."""
+    left_out = 0
+    for block in blocks:
+        room -= len(block.encode()) + 1
+        if room >= 0:
+            yield block
+        else:
+            left_out += 1
+    if left_out:
+        yield f"\n{wording.counted(left_out, f'more {noun} is', f'more {noun}s are')} in the full report."
+
+
+def summary_of(outline: Outline) -> str:
+    lines = [f"## {wording.MARKS[outline.verdict]} {outline.headline}", "", *_notices(outline), _facts(outline)]
+    lines += fitted(map(_trouble, outline.troubled), MOST_BYTES // 2, "problem")
+    if outline.listings:
+        listings = [*outline.troubled, *(each for each in outline.listings if not each.troubled)]
+        lines += ["", "<details>", f"<summary>{wording.counted(len(listings), 'scenario')}</summary>", ""]
+        lines += [row("Verdict", "Feature", "Scenario", "Trials passed", "Cost"), row(*["---"] * 4, "--:")]
+        lines += [*fitted(map(_row, listings), MOST_BYTES // 2 - 5000, "scenario"), "", "</details>"]
+    return "\n".join(lines) + "\n"
+
+
+def _notices(outline: Outline) -> Iterator[str]:
+    if outline.unfinished:
+        yield f"> **The run did not finish:** {text(outline.unfinished)}\n"
+    if outline.rehearsed:
+        part = (
+            "" if outline.rehearsed == len(outline.ran) else f" ({outline.rehearsed} of {len(outline.ran)} scenarios)"
+        )
+        yield f"> **Rehearsal{part}.** {wording.REHEARSAL}\n"
+
+
+def _facts(outline: Outline) -> str:
+    counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items()]
+    totals = [wording.counted(outline.trials, "trial"), wording.duration(outline.run.seconds)]
+    facts = [f"{label}: {text(', '.join(values))}" for label, values in outline.facts.items()]
+    return " · ".join([*counts, *totals, f"Cost: {wording.cost(outline.usage)}", *facts])
+
+
+def _name(listing: Listing) -> str:
+    scenario = listing.scenario
+    return text(scenario.name + (f" ({scenario.arm})" if scenario.arm else ""))
+
+
+def _trouble(listing: Listing) -> str:
+    scenario = listing.scenario
+    lines = ["", f"### {wording.MARKS[scenario.verdict]} {_name(listing)}", ""]
+    place = f" · {text(scenario.file)}, line {scenario.line}" if scenario.file else ""
+    lines += [f"**{scenario.verdict.capitalize()}** · trials passed: {listing.standing.figures.summary}{place}", ""]
+    if scenario.reason:
+        lines.append(f"- Why: {text(scenario.reason)}")
+    for criterion in listing.missed[:MOST_MISSES]:
+        trial, first = criterion.misses[0]
+        often = f"not met in {len(criterion.misses)} of {wording.counted(criterion.figures.trials, 'trial')}"
+        lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({often})")
+        lines += [f"  - Trial {trial.number}: {text(each)}" for each in first.evidence[:2]]
+    if len(listing.missed) > MOST_MISSES:
+        lines.append(f"- And {len(listing.missed) - MOST_MISSES} more")
+    for trials in listing.mishaps[:3]:
+        others = f" and {len(trials) - 1} more" if len(trials) > 1 else ""
+        lines.append(f"- Trial {trials[0].number}{others}: {text(trials[0].reason)}")
+    if scenario.drift is not None:
+        lines.append(f"- Changed since it last passed: {text('; '.join(scenario.drift)) or 'nothing'}")
+    return "\n".join(lines)
+
+
+def _row(listing: Listing) -> str:
+    scenario, standing = listing.scenario, listing.standing
+    verdict = f"{wording.MARKS[scenario.verdict]} {scenario.verdict}{' (rehearsal)' if scenario.rehearsal else ''}"
+    return row(verdict, text(scenario.feature), _name(listing), standing.figures.summary, wording.cost(standing.usage))

@@ -1,0 +1,215 @@
+"""A run, arranged for reading: its headline, its facts, what went wrong, and its scenarios by feature and Rule."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+
+from tdab_behave.records.results import (
+    AgentRecord,
+    CriterionRecord,
+    FeatureRecord,
+    RunRecord,
+    ScenarioRecord,
+    TrialRecord,
+)
+from tdab_behave.report import wording
+from tdab_behave.report.standing import CriterionStanding, Standing, standing
+from tdab_behave.scoring.figures import Figures
+from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
+from tdab_behave.transcripts.events import Usage, total
+from tdab_behave.workspace.store import digest_of
+
+WORST_FIRST = tuple(ScenarioVerdict(each) for each in ("failed", "error", "inconclusive", "passed", "skipped"))
+_TROUBLE = WORST_FIRST[:3]
+_PREDICATES = {ScenarioVerdict.FAILED: "failed", ScenarioVerdict.ERROR: "ended in error"}
+MOST_COLUMNS = 40
+
+
+def version_of(files: Mapping[str, str]) -> str:
+    """A short name for the content of these files. Empty if there are none."""
+    return digest_of(msgspec.json.encode(files, order="sorted"))[:7] if files else ""
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+@dataclass
+class Listing:
+    """A scenario in the report."""
+
+    scenario: ScenarioRecord
+    standing: Standing
+    key: str
+    """Its folder and its anchor, which no other listing has."""
+
+    @property
+    def folder(self) -> str:
+        return f"scenarios/{self.key}/"
+
+    @property
+    def href(self) -> str:
+        return f"{self.folder}index.html"
+
+    @property
+    def troubled(self) -> bool:
+        return self.scenario.verdict in _TROUBLE
+
+    @cached_property
+    def agents(self) -> list[AgentRecord]:
+        """As the trials reported them, which may say more than the profile does."""
+        ran = [trial.agent for trial in self.scenario.trials if trial.agent]
+        return list(dict.fromkeys(ran or filter(None, [self.scenario.agent])))
+
+    @cached_property
+    def guidance(self) -> str:
+        return version_of(self.scenario.fingerprint.guidance)
+
+    @property
+    def missed(self) -> list[CriterionStanding]:
+        """The criteria that were not always met, the most often missed first."""
+        return sorted((each for each in self.standing.criteria if each.misses), key=lambda each: -len(each.misses))
+
+    @cached_property
+    def mishaps(self) -> list[list[TrialRecord]]:
+        """The trials that went wrong for a reason of their own, grouped by it."""
+        by_reason: dict[str, list[TrialRecord]] = {}
+        for trial in self.scenario.trials:
+            if trial.reason and trial.verdict is not TrialVerdict.PASSED:
+                by_reason.setdefault(trial.reason, []).append(trial)
+        return sorted(by_reason.values(), key=len, reverse=True)
+
+    @cached_property
+    def columns(self) -> list[TrialRecord]:
+        """The trials of the grid. If there are too many, those that did not pass have the first claim."""
+        chosen = sorted(self.scenario.trials, key=lambda trial: trial.verdict is TrialVerdict.PASSED)[:MOST_COLUMNS]
+        return sorted(chosen, key=lambda trial: trial.number)
+
+    @property
+    def telling(self) -> TrialRecord | None:
+        """The trial to look at first."""
+        return min(self.scenario.trials, key=lambda trial: trial.verdict is TrialVerdict.PASSED, default=None)
+
+    def cells(self, criterion: CriterionStanding) -> list[tuple[TrialRecord, CriterionRecord | None]]:
+        """The criterion's row of the grid."""
+        found = {trial.number: record for trial, record in criterion.findings}
+        return [(trial, found.get(trial.number)) for trial in self.columns]
+
+    def outcome_of(self, step: int) -> Outcome | None:
+        """The worst verdict, over all trials, on a step that states one criterion."""
+        outcomes = self._outcomes(step)
+        return outcomes[0] if len(outcomes) == 1 else None
+
+    def outcomes_of_rows(self, step: int) -> list[Outcome | None]:
+        """The same for each row of a step's table, if they are its criteria."""
+        texts = [each.text for each in self.standing.criteria if each.step == step]
+        rows = self.scenario.steps[step].table[1:]
+        stated = len(rows) == len(texts) and all(text in row for text, row in zip(texts, rows, strict=True))
+        return self._outcomes(step) if stated else []
+
+    def _outcomes(self, step: int) -> list[Outcome | None]:
+        return [_worst(each.figures) for each in self.standing.criteria if each.step == step]
+
+
+def _worst(figures: Figures) -> Outcome | None:
+    counts = {Outcome.UNMET: figures.failures, Outcome.UNDECIDED: figures.doubts, Outcome.MET: figures.passes}
+    return next((outcome for outcome, count in counts.items() if count), None)
+
+
+@dataclass
+class Chapter:
+    feature: FeatureRecord
+    rules: dict[str | None, list[Listing]] = field(default_factory=dict)
+
+    @property
+    def listings(self) -> list[Listing]:
+        return [listing for listings in self.rules.values() for listing in listings]
+
+    @property
+    def verdict(self) -> ScenarioVerdict:
+        return min((each.scenario.verdict for each in self.listings), key=WORST_FIRST.index)
+
+
+class Outline:
+    def __init__(self, run: RunRecord) -> None:
+        self.run = run
+        self.listings: list[Listing] = []
+        taken: Counter[str] = Counter()
+        for scenario in run.scenarios:
+            # A record may come from elsewhere, so its ids are not trusted as paths.
+            key = re.sub(r"[^a-z0-9]+", "-", scenario.id.lower())[:100].strip("-") or "scenario"
+            taken[key] += 1
+            key += f"_{taken[key]}" if taken[key] > 1 else ""
+            self.listings.append(Listing(scenario, standing(scenario), key))
+        verdicts = Counter(scenario.verdict for scenario in run.scenarios)
+        self.counts = {verdict: verdicts[verdict] for verdict in WORST_FIRST if verdicts[verdict]}
+        self.ran = [each for each in self.listings if each.scenario.verdict is not ScenarioVerdict.SKIPPED]
+        self.rehearsed = sum(each.scenario.rehearsal for each in self.ran)
+        self.trials = sum(len(scenario.trials) for scenario in run.scenarios)
+
+    @property
+    def verdict(self) -> ScenarioVerdict:
+        """A run that was cut short has not passed, whatever it got through."""
+        worst = next(iter(self.counts), ScenarioVerdict.SKIPPED)
+        return ScenarioVerdict.INCONCLUSIVE if self.unfinished and worst not in _TROUBLE else worst
+
+    @property
+    def unfinished(self) -> str:
+        """Why the run ended early, if it did."""
+        return self.run.stopped or ("" if self.run.finished else "it is still going, or it was killed")
+
+    @property
+    def headline(self) -> str:
+        if not self.ran:
+            return "No scenario ran"
+        worst, count = next(iter(self.counts.items()))
+        if worst is ScenarioVerdict.PASSED:
+            passed = f"{wording.counted(count, 'scenario')} passed"
+            if self.unfinished:
+                return f"Unfinished: {passed} so far"
+            return f"All {passed}" if 1 < count == len(self.listings) else passed
+        predicate = _PREDICATES.get(worst, f"{'is' if count == 1 else 'are'} inconclusive")
+        return f"{count:,} of {wording.counted(len(self.ran), 'scenario')} {predicate}"
+
+    @property
+    def troubled(self) -> list[Listing]:
+        listings = (each for each in self.listings if each.troubled)
+        return sorted(listings, key=lambda each: WORST_FIRST.index(each.scenario.verdict))
+
+    @property
+    def usage(self) -> Usage:
+        """What this run spent. An earlier one paid for the trials that were carried over."""
+        return total(each.standing.usage for each in self.listings if not each.scenario.carried_from)
+
+    @cached_property
+    def facts(self) -> dict[str, list[str]]:
+        """What was under test, by label."""
+        agents = [agent for each in self.ran for agent in each.agents]
+        judges = (each.scenario.fingerprint.judge for each in self.ran)
+        versions = distinct(each.guidance for each in self.ran)
+        facts = {
+            "Agent": distinct(map(wording.program, agents)),
+            "Model": distinct(map(wording.model, agents)),
+            "Judge": distinct(each.get("model") or each.get("type", "") for each in judges),
+            "Guidance": versions if len(versions) < 3 else [f"{len(versions)} versions"],
+        }
+        return {label: values for label, values in facts.items() if values}
+
+    @cached_property
+    def chapters(self) -> list[Chapter]:
+        features = {(each.file, each.name): each for each in self.run.features}
+        chapters: dict[tuple[str, str], Chapter] = {}
+        for listing in self.listings:
+            file, name = key = (listing.scenario.file, listing.scenario.feature)
+            chapter = chapters.setdefault(key, Chapter(features.get(key) or FeatureRecord(name=name, file=file)))
+            chapter.rules.setdefault(listing.scenario.rule, []).append(listing)
+        return list(chapters.values())
+
+    @property
+    def tags(self) -> list[str]:
+        of_features = (tag for chapter in self.chapters for tag in chapter.feature.tags)
+        return sorted({*of_features, *(tag for each in self.listings for tag in each.scenario.tags)})

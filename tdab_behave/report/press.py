@@ -1,0 +1,78 @@
+"""Turning templates into files. Whatever a template prints is made plain and then escaped."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from tdab_behave.report import wording
+from tdab_behave.report.plain import plain
+from tdab_behave.workspace.store import write_atomically
+
+TEMPLATES = Path(__file__).with_name("templates")
+ASSETS = Path(__file__).with_name("assets")
+STYLE = "report.css"
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than a whole small run. As with Python's own cache, a read-only place does without."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(exist_ok=True)
+            write_atomically(Path(self.directory, self.pattern % bucket.key), bucket.bytecode_to_string())
+
+
+def _printed(value: object) -> object:
+    return plain(value) if type(value) is str else value
+
+
+def _css_share(share: float) -> str:
+    return f"{share * 100:.2f}%"
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        bytecode_cache=_Compiled(str(TEMPLATES / "__pycache__")),
+        autoescape=True,
+        finalize=_printed,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    words = (wording.counted, wording.cost, wording.tokens, wording.duration, wording.percent, wording.moment)
+    names = (
+        wording.performer,
+        wording.program,
+        wording.model,
+        wording.demand,
+        wording.prose,
+        wording.cut,
+        wording.line,
+    )
+    environment.filters |= {each.__name__: each for each in (*words, *names)} | {"css": _css_share}
+    environment.globals |= {"MARKS": wording.MARKS, "TONES": wording.TONES, "REHEARSAL": wording.REHEARSAL}
+    return environment
+
+
+class Press:
+    """Writes the files of one report."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._folders = {""}
+        root.mkdir(parents=True, exist_ok=True)
+        write_atomically(root / STYLE, b"\n".join(file.read_bytes() for file in sorted(ASSETS.glob("*.css"))))
+        write_atomically(root / "report.js", (ASSETS / "report.js").read_bytes())
+
+    def page(self, path: str, template: str, **values: object) -> None:
+        if (folder := path.rpartition("/")[0]) not in self._folders:
+            (self.root / folder).mkdir(parents=True, exist_ok=True)
+            self._folders.add(folder)
+        html = templates().get_template(template).render(root="../" * path.count("/"), **values)
+        write_atomically(f"{self.root}/{path}", html.encode(errors="replace"))

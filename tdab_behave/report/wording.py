@@ -1,0 +1,102 @@
+"""How the report words amounts, agents and gates."""
+
+import re
+
+from tdab_behave.records.results import AgentRecord
+from tdab_behave.scoring.ablation import Worth
+from tdab_behave.scoring.differences import Change
+from tdab_behave.scoring.gates import Gate
+from tdab_behave.transcripts.events import Usage
+
+REHEARSAL = (
+    "A script made the agent's choices. That proves the scenario, the hooks and the checks, "
+    "and says nothing about how a model behaves."
+)
+MARKS = {
+    **dict.fromkeys(("passed", "met"), "✓"),
+    **dict.fromkeys(("failed", "unmet"), "✕"),
+    **dict.fromkeys(("inconclusive", "undecided"), "?"),
+    "error": "!",
+    "skipped": "–",
+    Change.BETTER: "▲", Change.WORSE: "▼", Change.SAME: "=",
+    Worth.EARNS: "✓", Worth.HARMS: "✕", Worth.NOTHING: "=",
+}
+"""A sign for each verdict, so that none is told by its colour alone."""
+TONES = {
+    **dict.fromkeys((Change.BETTER, Worth.EARNS), "passed"),
+    **dict.fromkeys((Change.WORSE, Worth.HARMS), "failed"),
+    **dict.fromkeys((Change.SAME, Worth.NOTHING), "none"),
+    "inconclusive": "inconclusive",
+}
+"""The verdict whose colour each finding of an experiment takes."""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def cost(usage: Usage) -> str:
+    if usage.cost is None:
+        return "unknown"
+    return f"${usage.cost:.4f}" if 0 < usage.cost < 0.01 else f"${usage.cost:,.2f}"
+
+
+def tokens(usage: Usage) -> str:
+    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out" if usage.input_tokens else ""
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def percent(share: float) -> str:
+    """Rounded down, as `Figures` does, so that a near miss is not shown as 100%."""
+    return f"{int(round(share * 100, 6))}%"
+
+
+def moment(started: str) -> str:
+    return f"{started[:10]} {started[11:16]} UTC" if started else ""
+
+
+def program(agent: AgentRecord) -> str:
+    return "a person" if agent.type == "human" else f"{agent.type} {agent.version or ''}".strip()
+
+
+def model(agent: AgentRecord) -> str:
+    return f"{agent.model or ''}{f', {agent.effort} effort' if agent.effort else ''}".lstrip(", ")
+
+
+def performer(agent: AgentRecord) -> str:
+    return " · ".join(dict.fromkeys(filter(None, (program(agent), model(agent)))))
+
+
+def demand(gate: Gate) -> str:
+    """What the scenario needs in order to pass."""
+    if gate.reliable is not None:
+        return f"a true pass rate above {gate.reliable * 100:g}%, shown within {counted(gate.trials, 'trial')}"
+    if gate.passes_needed < gate.trials:
+        return f"{gate.passes_needed:,} of {gate.trials:,} trials"
+    return "its one trial" if gate.trials == 1 else f"all {gate.trials:,} trials"
+
+
+def prose(description: str) -> str:
+    """A description, whose lines were broken to fit an editor, in paragraphs. The items of a list keep their lines."""
+    return re.sub(r"(?<=\S)[ \t]*\n(?![ \t]*(?:\n|[-*•|]|\d+[.)] ))[ \t]*", " ", description.strip())
+
+
+def cut(text: str, most: int = 6000) -> str:
+    """The two ends of a long text."""
+    if len(text) <= most + 100:
+        return text
+    return f"{text[: most // 2]}\n[… {len(text) - most:,} characters are left out here …]\n{text[-(most // 2) :]}"
+
+
+def line(text: str, most: int = 200) -> str:
+    """The start of a text, on one line."""
+    start = " ".join(text[: most * 4].split())
+    return start if len(start) <= most and len(text) <= most * 4 else start[:most] + "…"
