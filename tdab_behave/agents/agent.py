@@ -80,10 +80,14 @@ class Agent(ABC):
         return None
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         """Refuse guidance that this agent would silently not load. `guidance` is the paths that steps laid out."""
         if extras != Extras():
             raise Refusal("this type of agent cannot be given a system prompt, a plugin or MCP servers.")
+
+    @classmethod  # noqa: B027
+    def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
+        """For a hosted model that is not confined: refuse a kata or guidance that would let it run any command."""
 
     @classmethod  # noqa: B027
     def check_script(cls, script: Script) -> None:

@@ -27,7 +27,7 @@ class Scripted(Agent):
         return True
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         """A script heeds no guidance, and checks on what it was shown are undecided."""
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:

@@ -52,7 +52,7 @@ class ServiceAgent(Agent):
         return cls.service(profile).preflight()
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         if extras.plugins or extras.mcp_servers or (guidance and cls.rules_file not in files):
             raise Refusal(f"the only guidance that this type of agent loads is {cls.rules_file} and a system prompt.")
 

@@ -8,6 +8,7 @@ from posixpath import normpath
 from tdab_behave.agents.script import Script
 from tdab_behave.errors import Overrun, Refusal, located
 from tdab_behave.stage.cues import Brief, Cue, Reply, Survey
+from tdab_behave.stage.performer import require_restraint
 from tdab_behave.stage.production import Production
 from tdab_behave.stage.stagehand import Stagehand
 from tdab_behave.workspace.guidance import existing
@@ -172,7 +173,7 @@ class Improvise(Cue):
     def survey(self, brief: Brief, survey: Survey) -> None:
         survey.certain = False
         if not survey.skipped and not survey.replayed:
-            survey.cast("stagehand")
+            require_restraint(survey.cast("stagehand"), brief, survey)
             self._script(brief, survey.production)
 
     def perform(self, brief: Brief, performer: Stagehand) -> Reply:

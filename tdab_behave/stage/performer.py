@@ -7,10 +7,11 @@ import msgspec
 
 from tdab_behave.agents.agent import Agent, Engagement, Extras
 from tdab_behave.agents.script import Playhead
+from tdab_behave.errors import located
 from tdab_behave.evidence.camera import Camera
 from tdab_behave.evidence.dossier import Dossier
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.stage.cues import Brief
+from tdab_behave.stage.cues import Brief, Survey
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.workspace.snapshots import Scanner, StatCache
 from tdab_behave.workspace.store import write_atomically
@@ -75,3 +76,10 @@ class Performer:
 
 def allowed_commands(brief: Brief) -> tuple[str, ...]:
     return tuple(filter(None, (brief.kata.spec.test, *brief.kata.spec.allow)))
+
+
+def require_restraint(casting: Casting, brief: Brief, survey: Survey) -> None:
+    """Where nothing confines a hosted model, only the list of its commands holds it."""
+    if casting.hosted and survey.production.scratch.confinement is None:
+        with located(f'the {casting.role} "{casting.name}"'):
+            casting.type.check_unconfined(survey.files, allowed_commands(brief))

@@ -11,7 +11,7 @@ from tdab_behave.reading.text import shown
 from tdab_behave.stage.actor import TASK_FILE, Actor
 from tdab_behave.stage.cues import Brief, Cue, Role, Survey
 from tdab_behave.stage.givens import prose_script
-from tdab_behave.stage.performer import allowed_commands
+from tdab_behave.stage.performer import require_restraint
 from tdab_behave.stage.production import Casting, Production
 
 
@@ -31,7 +31,8 @@ class Turn(Cue):
         agent = survey.castings["agent"] = brief.agent or survey.production.casting("agent")
         if brief.turns == 1:
             with located(f'the guidance would not reach the agent "{agent.name}"'):
-                agent.type.check_guidance(survey.files, brief.guidance, brief.extras, allowed_commands(brief))
+                agent.type.check_guidance(agent.profile, survey.files, brief.guidance, brief.extras)
+            require_restraint(agent, brief, survey)
         self.survey_script(brief, survey, agent)
 
     def survey_script(self, brief: Brief, survey: Survey, agent: Casting) -> None:

@@ -94,11 +94,11 @@ class ClaudeCode(HeadlessAgent):
         return version
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         require_loadable(files, guidance, extras)
 
     @classmethod
-    def check_permissions(cls, profile: Profile, files: Files, allowed: tuple[str, ...]) -> None:
+    def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
         require_restricted(allow_rules(allowed, (files[path] for path in SETTINGS_FILES if path in files)))
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:

@@ -21,7 +21,7 @@ from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.agents.scripted_model import responses
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import SCRIPTED
+from tdab_behave.settings import SCRIPTED, Profile
 from tdab_behave.transcripts.formats.codex import CodexRolloutReader
 from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
@@ -79,8 +79,8 @@ class Codex(StoredSessionAgent):
         return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "auth.json"
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
-        require_loadable(files, guidance, extras, live=False)
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
+        require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
 
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
         self._turn = turn = Turn(self)

@@ -17,7 +17,7 @@ from tdab_behave.agents.scripted_model import generate_content
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import SCRIPTED
+from tdab_behave.settings import SCRIPTED, Profile
 from tdab_behave.transcripts.formats.gemini import GeminiSessionReader
 from tdab_behave.transcripts.lines import mapping, string
 from tdab_behave.workspace.store import Files
@@ -62,8 +62,8 @@ class Gemini(StoredSessionAgent):
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "oauth_creds.json"
 
     @classmethod
-    def check_guidance(cls, files: Files, guidance: frozenset[str], extras: Extras, allowed: tuple[str, ...]) -> None:
-        require_loadable(files, guidance, extras, live=False)
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
+        require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
 
     @classmethod
     def check_script(cls, script: Script) -> None:

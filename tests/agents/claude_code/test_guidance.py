@@ -8,6 +8,7 @@ from batches import Batch, hooks
 from tdab_behave.agents.agent import Extras
 from tdab_behave.agents.claude_code import ClaudeCode
 from tdab_behave.errors import Refusal
+from tdab_behave.settings import Profile
 from tdab_behave.workspace.store import Files
 
 SETTINGS = ".claude/settings.json"
@@ -18,7 +19,7 @@ GUARD = ".claude/hooks/guard.sh"
 def check(scratch, guidance, kata=None):
     texts = {path: text if isinstance(text, str) else json.dumps(text) for path, text in guidance.items()}
     files = Files({}, scratch.store).with_texts(texts | (kata or {}))
-    return ClaudeCode.check_guidance(files, frozenset(guidance), Extras(), ())
+    return ClaudeCode.check_guidance(Profile(type="claude-code"), files, frozenset(guidance), Extras())
 
 
 @pytest.mark.parametrize(
