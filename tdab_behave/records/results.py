@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tdab_behave.evidence.dossier import Performance
+from tdab_behave.records.findings import Findings
 from tdab_behave.scoring.gates import Gate
 from tdab_behave.scoring.verdicts import Judgement, Outcome, Result, ScenarioVerdict, TrialVerdict
 from tdab_behave.transcripts.events import Usage
@@ -145,3 +146,5 @@ class RunRecord(Struct, kw_only=True):
     shard: str | None = None
     features: list[FeatureRecord] = []
     scenarios: list[ScenarioRecord] = []
+    findings: Findings | None = None
+    """Of an experiment, once it has ended."""

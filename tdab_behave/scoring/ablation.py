@@ -18,6 +18,7 @@ class Worth(StrEnum):
     EARNS = "earns its tokens"
     NOTHING = "nothing measurable"
     HARMS = "does harm"
+    MIXED = "helps one scenario and harms another"
     INCONCLUSIVE = "inconclusive"
 
 
