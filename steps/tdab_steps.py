@@ -1,3 +1,1 @@
-"""Loads the built-in steps."""
-
-import tdab_behave.steps  # noqa: F401
+../tdab_behave/starter/steps/tdab_steps.py

@@ -1,6 +1,6 @@
 """YAML into typed structures, with errors that name file, line and key.
 
-The field's type decides how a scalar is read, never YAML's guess: `version: 2.10` stays "2.10" and `say: no` stays "no".
+A field's type decides how a scalar is read, never YAML's guess: `version: 2.10` and `say: no` stay as written.
 """
 
 from pathlib import Path
@@ -23,6 +23,7 @@ _SCALARS: dict[type, Any] = {
     types.FloatType: number,
     types.BoolType: flag,
 }
+_START = yaml.Mark("", 0, 0, 0, None, 0)
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -41,7 +42,7 @@ def load(path: Path, shape: type[T]) -> T:
         raise Refusal(
             f"{name}: this is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8 text."
         ) from None
-    return cast(T, _Reader(name).read(node or yaml.compose("~"), types.type_info(shape), ()))
+    return cast(T, _Reader(name).read(node or yaml.ScalarNode("tag:yaml.org,2002:null", "", _START, _START), types.type_info(shape), ()))
 
 
 def scalar(text: str, kind: types.Type) -> Any:
@@ -85,7 +86,7 @@ def _node_type(kind: types.Type) -> type[yaml.Node]:
 
 
 def _described(kind: types.Type) -> str:
-    names = {yaml.MappingNode: "keys with values", yaml.SequenceNode: "a list"}
+    names: dict[type, str] = {yaml.MappingNode: "keys with values", yaml.SequenceNode: "a list"}
     return names.get(_node_type(kind), "a single value (put it in quotes if it holds a colon or a brace)")
 
 

@@ -11,6 +11,7 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -99,12 +100,25 @@ class RunFolder:
 
     def locked(self) -> "RunFolder":
         """Claim the folder until this process ends."""
-        descriptor = keep_from_forks(os.open(self.path, os.O_RDONLY))
+        keep_from_forks(self._claim())
+        return self
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        descriptor = self._claim()
+        try:
+            yield
+        finally:
+            os.close(descriptor)
+
+    def _claim(self) -> int:
+        descriptor = os.open(self.path, os.O_RDONLY)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
+            os.close(descriptor)
             raise Refusal(f"{shown(self.path)} is in use by a run that is still going.") from None
-        return self
+        return descriptor
 
     def read(self) -> RunRecord:
         file = self.path / RESULTS

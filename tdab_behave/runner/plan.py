@@ -1,5 +1,6 @@
 """The plan: each scenario's steps, kata, scripts and profiles are looked over before the first trial."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -72,7 +73,7 @@ class Planner:
     def id_of(self, scenario: Scenario) -> str:
         """The same from run to run, provided that all of a feature's scenarios are asked for in order."""
         if id(scenario) not in self._ids:
-            key = f"{Path(scenario.filename).absolute().as_posix().removeprefix(str(self.production.project))}\n{scenario.name}"
+            key = f"{os.path.relpath(scenario.filename, self.production.project)}\n{scenario.name}"
             self._seen[key] += 1
             slug = "-".join(re.findall("[a-z0-9]+", scenario.name.lower()))[:40].strip("-") or "scenario"
             self._ids[id(scenario)] = f"{slug}-{digest_of(f'{key}{self._seen[key]}'.encode())[:8]}"

@@ -44,8 +44,8 @@ class Programme:
         in_ci = os.environ.get("CI", "").lower() not in ("", "false", "0")
         if in_ci and settings.live is None and not self.replayed:
             raise Refusal(
-                f'CI is set, so the run must say whether it is live: add "live: true" or "live: false" to {FILE}, or pass '
-                "-D live=true or -D live=false. A forgotten flag then cannot turn into a green rehearsal."
+                f'CI is set, so the run must say whether it is live: add "live: true" or "live: false" to {FILE}, '
+                "or pass -D live=true or -D live=false. A forgotten flag then cannot turn into a green rehearsal."
             )
 
     def open(self, project: Path, settings: Settings, arguments: Sequence[str]) -> tuple[RunFolder, RunRecord]:

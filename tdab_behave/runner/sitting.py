@@ -117,7 +117,7 @@ class Sitting:
 
     def _tick(self, series: Series, ending: Ending | None) -> None:
         self._progress.update(
-            series.records, self.pool.running, len(self._concluded), len(self.series), ending and ending.trial
+            series.records, self.pool.running, len(self._concluded), len(self.series), ending.trial if ending else None
         )
         if ending and time.monotonic() >= self._next_write:
             try:

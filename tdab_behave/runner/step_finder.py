@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from behave.matchers import Match, Matcher, ParseMatcher
 from behave.model import Step
-from behave.model_type import Argument
+from behave.model_type import Argument, FileLocation
 
 from tdab_behave.checks import registry as checks
 from tdab_behave.errors import Refusal
@@ -26,6 +26,13 @@ class CueMatch(Match):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], found: re.Match[str] | None, step: Step, cue: Cue) -> None:
         super().__init__(function, _arguments(found) if found else [])
         self.step, self.cue = step, cue
+
+    @staticmethod
+    def make_location(function: Callable[..., Any]) -> FileLocation:
+        """Within the package. The way from the project to where we are installed would be noise on every line."""
+        if not function.__module__ or not function.__module__.startswith("tdab_behave."):
+            return FileLocation.for_function(function)
+        return FileLocation(f"{function.__module__.replace('.', '/')}.py", function.__code__.co_firstlineno)
 
     def run(self, context: Any) -> None:
         context._runner.trial.perform(self.cue, self.step)

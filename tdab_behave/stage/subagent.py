@@ -43,7 +43,7 @@ class Subagent:
         return self._process.pid
 
     def perform(self, cue: Cue, brief: Brief, limit: float) -> Reply:
-        """Pass it the baton and wait. If it dies or sticks, or we are interrupted, it is ended and the baton taken back."""
+        """Pass it the baton and wait. If it dies or sticks, or we are stopped, it is ended and the baton taken back."""
         try:
             self._baton.pass_to(self.role, (cue, brief), self._doorbell)
             self._wait(Deadline(limit))

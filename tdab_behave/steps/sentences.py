@@ -24,7 +24,7 @@ def the_kata_at(name: str, scene: str) -> Cue:
 
 @given('the repository "{path}" at "{ref}"')
 def the_repository(path: str, ref: str) -> Cue:
-    """In place of a kata: a copy of a git repository's files at a ref, without its history or this framework's files."""
+    """In place of a kata: a copy of a git repository's files at a ref, without history or this framework's files."""
     return givens.LayOutRepository(path, ref=ref)
 
 

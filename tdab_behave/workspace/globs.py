@@ -9,7 +9,7 @@ from wcmatch import glob
 
 
 class Globs:
-    """Matches a workspace path that one of the patterns names: as it stands, as a glob, or as a folder that holds it."""
+    """Matches a workspace path that a pattern names: as it stands, as a glob, or as a folder that holds it."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
