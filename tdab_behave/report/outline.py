@@ -1,10 +1,12 @@
 """A run, arranged for reading: its headline, its facts, what went wrong, and its scenarios by feature and Rule."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 import msgspec
 
@@ -67,7 +69,11 @@ class Listing:
 
     @cached_property
     def guidance(self) -> str:
-        return version_of(self.scenario.fingerprint.guidance)
+        """Its folder, where it has one, and its version, as in `tdd 128fc5b`."""
+        files = self.scenario.fingerprint.guidance
+        shared = os.path.commonprefix([path.split("/")[:-1] for path in files])
+        folders = list(takewhile(lambda name: not name.startswith("."), shared))
+        return " ".join([*folders[-1:], version_of(files)])
 
     @property
     def missed(self) -> list[CriterionStanding]:

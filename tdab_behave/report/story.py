@@ -56,6 +56,8 @@ class Passage:
     misses: list[tuple[int, CriterionRecord]] = field(default_factory=list)
     """The criteria that cite it and were not met, each with its number on the scorecard."""
 
+    ran_tests: bool = True
+    """False if the tests' results in its beat are not known to be of its own run."""
     subject: str = ""
     """What an action is about, with paths relative to the workspace."""
 
@@ -129,7 +131,8 @@ def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
         if isinstance(call := passage.event, Call):
             passage.beat = beats.get(call.id)
             paths = ", ".join(map(story.relative, call.paths[:MOST_FILES]))
-            passage.subject = line(call.command or call.target or paths, SUBJECT)
+            first, _, rest = (call.command or call.target or paths).strip().partition("\n")
+            passage.subject = line(f"{first} …" if rest else first, SUBJECT)
     if dossier.timeline is None:
         _add_edits(story)
     else:
@@ -193,13 +196,17 @@ def _add_snapshots(story: Story, timeline: Timeline, shelf: Shelf) -> None:
         return Changes(caption, diffs, len(paths) - len(diffs))
 
     calls = {each.event.id: each for each in story.passages.values() if isinstance(each.event, Call)}
+    runners = {moment.call for moment in timeline.moments if moment.cause is Cause.TEST_RUN}
+    for call, passage in calls.items():
+        passage.ran_tests = call in runners
     last_of_turn = {passage.event.turn: passage for passage in story.passages.values()}
     for moment in timeline.moments:
         if moment.changes and (home := _home(moment, calls, last_of_turn)) is not None:
             home.append(changes(_WHOSE.get(moment.cause, ""), now, moment.changes, allow))
         now.update(moment.changes)
         given.update(moment.changes if moment.cause is Cause.SETUP else {})
-    story.overall = changes("", given, now, _Allowance())
+    if sum(bool(moment.changes) for moment in timeline.moments) > 1:
+        story.overall = changes("", given, now, _Allowance())
 
 
 def _home(moment: Moment, calls: dict[str, Passage], last_of_turn: dict[int, Passage]) -> list[Changes] | None:

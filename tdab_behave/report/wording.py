@@ -1,6 +1,7 @@
 """How the report words amounts, agents and gates."""
 
 import re
+from datetime import datetime
 
 from tdab_behave.records.results import AgentRecord
 from tdab_behave.scoring.ablation import Worth
@@ -18,11 +19,15 @@ MARKS = {
     **dict.fromkeys(("inconclusive", "undecided"), "?"),
     "error": "!",
     "skipped": "–",
-    Change.BETTER: "▲", Change.WORSE: "▼", Change.SAME: "=",
-    Worth.EARNS: "✓", Worth.HARMS: "✕", Worth.NOTHING: "=",
+    Change.BETTER: "▲",
+    Change.WORSE: "▼",
+    Change.SAME: "=",
+    Worth.EARNS: "✓",
+    Worth.HARMS: "✕",
+    Worth.NOTHING: "=",
 }
 """A sign for each verdict, so that none is told by its colour alone."""
-TONES = {
+TONES: dict[str, str] = {
     **dict.fromkeys((Change.BETTER, Worth.EARNS), "passed"),
     **dict.fromkeys((Change.WORSE, Worth.HARMS), "failed"),
     **dict.fromkeys((Change.SAME, Worth.NOTHING), "none"),
@@ -59,8 +64,12 @@ def percent(share: float) -> str:
     return f"{int(round(share * 100, 6))}%"
 
 
-def moment(started: str) -> str:
-    return f"{started[:10]} {started[11:16]} UTC" if started else ""
+def moment(started: str, brief: bool = False) -> str:
+    try:
+        time = datetime.fromisoformat(started)
+    except ValueError:
+        return started
+    return f"{time.day} {time:%b %H:%M}" if brief else f"{time.day} {time:%b %Y, %H:%M} UTC"
 
 
 def program(agent: AgentRecord) -> str:
