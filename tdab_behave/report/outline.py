@@ -1,6 +1,5 @@
 """A run, arranged for reading: its headline, its facts, what went wrong, and its scenarios by feature and Rule."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -19,15 +18,14 @@ from tdab_behave.records.results import (
     TrialRecord,
 )
 from tdab_behave.report import wording
+from tdab_behave.report.headlines import WORST_FIRST, headline_of, unfinished
+from tdab_behave.report.recordings import Recording, recordings_of
 from tdab_behave.report.standing import CriterionStanding, Standing, standing
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
 from tdab_behave.transcripts.events import Usage, total
 from tdab_behave.workspace.store import digest_of
 
-WORST_FIRST = tuple(ScenarioVerdict(each) for each in ("failed", "error", "inconclusive", "passed", "skipped"))
-_TROUBLE = WORST_FIRST[:3]
-_PREDICATES = {ScenarioVerdict.FAILED: "failed", ScenarioVerdict.ERROR: "ended in error"}
 MOST_COLUMNS = 40
 
 
@@ -59,7 +57,7 @@ class Listing:
 
     @property
     def troubled(self) -> bool:
-        return self.scenario.verdict in _TROUBLE
+        return self.scenario.verdict not in (ScenarioVerdict.PASSED, ScenarioVerdict.SKIPPED)
 
     @cached_property
     def agents(self) -> list[AgentRecord]:
@@ -71,9 +69,9 @@ class Listing:
     def guidance(self) -> str:
         """Its folder, where it has one, and its version, as in `tdd 128fc5b`."""
         files = self.scenario.fingerprint.guidance
-        shared = os.path.commonprefix([path.split("/")[:-1] for path in files])
-        folders = list(takewhile(lambda name: not name.startswith("."), shared))
-        return " ".join([*folders[-1:], version_of(files)])
+        levels = zip(*(path.split("/")[:-1] for path in files), strict=False)
+        shared = takewhile(lambda names: len(set(names)) == 1 and not names[0].startswith("."), levels)
+        return " ".join([*[names[0] for names in shared][-1:], version_of(files)])
 
     @property
     def missed(self) -> list[CriterionStanding]:
@@ -155,31 +153,18 @@ class Outline:
         self.counts = {verdict: verdicts[verdict] for verdict in WORST_FIRST if verdicts[verdict]}
         self.ran = [each for each in self.listings if each.scenario.verdict is not ScenarioVerdict.SKIPPED]
         self.rehearsed = sum(each.scenario.rehearsal for each in self.ran)
+        self.verdict, self.headline = headline_of(run)
+        self.unfinished = unfinished(run)
         self.trials = sum(len(scenario.trials) for scenario in run.scenarios)
 
-    @property
-    def verdict(self) -> ScenarioVerdict:
-        """A run that was cut short has not passed, whatever it got through."""
-        worst = next(iter(self.counts), ScenarioVerdict.SKIPPED)
-        return ScenarioVerdict.INCONCLUSIVE if self.unfinished and worst not in _TROUBLE else worst
+    @cached_property
+    def arms(self) -> dict[tuple[str, str | None], Listing]:
+        """By the scenario's id and the arm."""
+        return {(each.scenario.id, each.scenario.arm): each for each in self.listings}
 
-    @property
-    def unfinished(self) -> str:
-        """Why the run ended early, if it did."""
-        return self.run.stopped or ("" if self.run.finished else "it is still going, or it was killed")
-
-    @property
-    def headline(self) -> str:
-        if not self.ran:
-            return "No scenario ran"
-        worst, count = next(iter(self.counts.items()))
-        if worst is ScenarioVerdict.PASSED:
-            passed = f"{wording.counted(count, 'scenario')} passed"
-            if self.unfinished:
-                return f"Unfinished: {passed} so far"
-            return f"All {passed}" if 1 < count == len(self.listings) else passed
-        predicate = _PREDICATES.get(worst, f"{'is' if count == 1 else 'are'} inconclusive")
-        return f"{count:,} of {wording.counted(len(self.ran), 'scenario')} {predicate}"
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        return recordings_of(self.run)
 
     @property
     def troubled(self) -> list[Listing]:
