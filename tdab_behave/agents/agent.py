@@ -55,6 +55,8 @@ class Agent(ABC):
     can_attempt: ClassVar[bool] = False
     patient: ClassVar[bool] = False
     """A person plays it: trials run one at a time, and the time limit is lifted."""
+    litter: ClassVar[tuple[str, ...]] = ()
+    """Globs of what its own tools leave in the workspace, which is no change."""
 
     def __init__(self, engagement: Engagement) -> None:
         self.engagement = engagement

@@ -1,20 +1,22 @@
-"""When you play the agent yourself: run the tests on the record, or pass the baton."""
+"""When you play the agent yourself: find the workspace, run the tests on the record, or pass the baton."""
 
 import argparse
 import json
 import shlex
 import sys
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from tdab_behave.agents.human import BATON
-from tdab_behave.errors import Refusal
+from tdab_behave.agents.human import BATON, is_held
+from tdab_behave.errors import Fault, Refusal
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     verbs = parser.add_subparsers(dest="verb", required=True)
+    verbs.add_parser("where", help="Print the workspace's path.")
     running = verbs.add_parser("run", help="Run a command in the workspace, as an action of yours.")
     running.add_argument("command", nargs=argparse.REMAINDER, help="its words, or one quoted line for a shell")
     passing = verbs.add_parser("pass", help="End your turn.")
@@ -22,27 +24,36 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.verb == "pass":
-        answer = _ask("pass", {"reply": " ".join(args.reply)})
-    elif args.command:
-        answer = _ask("run", {"command": args.command[0] if len(args.command) == 1 else shlex.join(args.command)})
-    else:
-        raise Refusal("name the command, as in: tdab baton run python -m pytest")
+    body = {"reply": " ".join(args.reply)} if args.verb == "pass" else {}
+    if args.verb == "run":
+        if not (words := args.command[args.command[:1] == ["--"] :]):
+            raise Refusal("name the command, as in: tdab baton run python -m pytest")
+        body = {"command": words[0] if len(words) == 1 else shlex.join(words)}
+    answer = _ask(args.verb, body)
     sys.stdout.write(answer["output"])
     return 1 if answer["exit_code"] is None else int(answer["exit_code"])
 
 
 def _ask(verb: str, body: dict[str, str]) -> Any:
-    here = Path.cwd()
-    for baton in (folder / BATON for folder in (here, *here.parents) if (folder / BATON).is_file()):
-        address = urlsplit(baton.read_text(encoding="utf-8", errors="replace"))
-        try:
-            connection = HTTPConnection("127.0.0.1", address.port)
+    try:
+        address = urlsplit(_baton().read_text(encoding="utf-8"))
+        with closing(HTTPConnection("127.0.0.1", address.port)) as connection:
             connection.request("POST", f"{address.path}/{verb}", json.dumps(body))
             if "output" in (answer := json.load(connection.getresponse())):
                 return answer
-        except (OSError, ValueError, HTTPException):
-            continue  # A run that was killed leaves its baton behind.
+    except (OSError, HTTPException):
+        pass
+    raise Fault("the run did not answer. See the terminal that runs behave.")
+
+
+def _baton() -> Path:
+    try:
+        here = Path.cwd()
+    except FileNotFoundError:
+        raise Refusal("this folder is gone, as a workspace is when its trial ends. Go back to the project.") from None
+    for folder in (here, *here.parents):
+        if is_held(folder / BATON):
+            return folder / BATON
     raise Refusal(
         "nobody holds the baton here. Start behave with an agent of `type: human`, "
         "and give this command in the workspace that it names, or in the project."

@@ -12,6 +12,7 @@ from tdab_behave.experiments.calibrate import Calibration, calibrate
 from tdab_behave.experiments.labels import labels_from_checks, labels_from_file
 from tdab_behave.reading.text import share
 from tdab_behave.records.folder import RunFolder
+from tdab_behave.report.plain import plain
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
 from tdab_behave.settings import find_project, load_settings
@@ -84,9 +85,9 @@ def _as_data(found: Calibration) -> dict[str, object]:
 
 def _as_lines(found: Calibration) -> Iterator[str]:
     for label, verdict in found.disagreements:
-        yield _plain(f"✗ {label.criterion}   (labelled {label.outcome}, judged {verdict.outcome})")
+        yield plain(f"✗ {label.criterion}   (labelled {label.outcome}, judged {verdict.outcome})")
         yield from (
-            f"    {_plain(line)}" for line in (f"{label.scenario}, trial {label.trial.number}", *verdict.evidence)
+            f"    {plain(line)}" for line in (f"{label.scenario}, trial {label.trial.number}", *verdict.evidence)
         )
     agreement, cost = found.agreement, found.usage.cost
     yield ""
@@ -100,8 +101,3 @@ def _as_lines(found: Calibration) -> Iterator[str]:
 
 def _share(figures: Figures) -> str:
     return f"{figures.passes} of {figures.trials} (95% interval {figures.interval})"
-
-
-def _plain(text: str) -> str:
-    """A model's words must not move the cursor."""
-    return "".join(char if char.isprintable() else " " for char in text)

@@ -5,7 +5,7 @@ import threading
 from tdab_behave.errors import Overrun
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
 from tdab_behave.workspace.snapshots import Scanner
-from tdab_behave.workspace.store import Store, delta
+from tdab_behave.workspace.store import Delta, Store, delta
 
 
 class Camera:
@@ -50,6 +50,11 @@ class Camera:
             self.snap(Cause.END)
             if not self.overrun:
                 self.timeline.git = self.store.put_tree(self._git.scan())
+
+    def peek(self) -> Delta:
+        """What has changed since the last snapshot, without taking one. Raises Overrun past a limit."""
+        with self._lock:
+            return delta(self._tree, self._scanner.scan())
 
     def snap(self, cause: Cause, call: str | None = None) -> Moment:
         """A snapshot now. Without a `call`, it belongs to the action that started last and is still under way."""

@@ -12,8 +12,7 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.transcripts.events import Call, Event, FileEdit, HookRun, Message, Prompt, Status, Tool
 from tdab_behave.transcripts.transcript import Signal
-
-TASK_FILE = "TASK.md"
+from tdab_behave.workspace.kata import TASK_FILE
 
 # Only a test runner's own summary is touched, and only where "<1s" is true of it.
 _BRIEF_RUN = re.compile(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from tdab_behave.errors import Refusal
 from tdab_behave.evidence.history.phases import Beat, Phase
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
-from tdab_behave.judge.exhibits import TASK_FILE
 from tdab_behave.records.folder import RunFolder, decoded
 from tdab_behave.records.results import CriterionRecord, TrialRecord
 from tdab_behave.report.diffs import Diff, Shelf, Unshown, of_edit
@@ -15,6 +14,7 @@ from tdab_behave.report.wording import line
 from tdab_behave.scoring.verdicts import Outcome
 from tdab_behave.transcripts.events import Call, Event, HookRun, Message, Other, Prompt, ServiceError, Shown, Tool
 from tdab_behave.transcripts.transcript import Transcript
+from tdab_behave.workspace.kata import TASK_FILE
 from tdab_behave.workspace.store import Delta, Entry
 
 SUBJECT = 160

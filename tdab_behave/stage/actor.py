@@ -14,9 +14,8 @@ from tdab_behave.stage.cues import Brief
 from tdab_behave.stage.performer import Performer, Stage
 from tdab_behave.transcripts.transcript import Transcript
 from tdab_behave.workspace.git import commit_workspace
+from tdab_behave.workspace.kata import TASK_FILE
 from tdab_behave.workspace.store import Files
-
-TASK_FILE = "TASK.md"
 
 
 class Actor(Performer):
@@ -73,7 +72,7 @@ class Actor(Performer):
 
     def _new_camera(self, brief: Brief) -> Camera:
         try:
-            return Camera(self.stage.scanner(brief), self.scratch.store)
+            return Camera(self.stage.scanner(brief, brief.agent.type.litter if brief.agent else ()), self.scratch.store)
         except Overrun as overrun:
             raise Fault(f"the workspace is past a limit before the agent has started: {overrun}") from None
 

@@ -37,10 +37,10 @@ class Stage:
     def write_dossier(self, dossier: Dossier) -> None:
         write_atomically(self.wings / "dossier", msgspec.msgpack.encode(dossier))
 
-    def scanner(self, brief: Brief) -> Scanner:
+    def scanner(self, brief: Brief, litter: tuple[str, ...] = ()) -> Scanner:
         file = self.wings / "stamps"
         known = msgspec.msgpack.decode(file.read_bytes(), type=StatCache) if file.exists() else None
-        return Scanner(self.workspace.path, self.production.scratch.store, brief.kata.spec.ignore, known)
+        return Scanner(self.workspace.path, self.production.scratch.store, (*brief.kata.spec.ignore, *litter), known)
 
     def hand_on(self, scanner: Scanner) -> None:
         if len(scanner.known) > _WORTH_CACHING:

@@ -8,11 +8,12 @@ from tdab_behave.errors import Refusal, located
 from tdab_behave.evidence.dossier import Dossier, Surroundings
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.reading.text import shown
-from tdab_behave.stage.actor import TASK_FILE, Actor
+from tdab_behave.stage.actor import Actor
 from tdab_behave.stage.cues import Brief, Cue, Role, Survey
 from tdab_behave.stage.givens import prose_script
 from tdab_behave.stage.performer import require_restraint
 from tdab_behave.stage.production import Casting, Production
+from tdab_behave.workspace.kata import TASK_FILE
 
 
 class Turn(Cue):

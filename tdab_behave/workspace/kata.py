@@ -9,6 +9,8 @@ from tdab_behave.reading import documents
 from tdab_behave.reading.text import read_text, shown
 from tdab_behave.settings import Positive
 
+TASK_FILE = "TASK.md"
+
 
 class Repository(Struct, frozen=True):
     path: str
