@@ -89,8 +89,8 @@ def _agree(match: Match) -> bool:
 
 
 def _difference(match: Match, family: int) -> Difference | None:
-    """Only two samples of the same scenario have one."""
-    if len(match.listings) != 2 or len({each.scenario.id for each in match.present}) != 1:
+    """Only two samples of the same scenario have one, and a script's sample is no match for a model's."""
+    if len(match.listings) != 2 or len({(each.scenario.id, each.scenario.rehearsal) for each in match.present}) != 1:
         return None
     a, b = (each.standing.figures for each in match.present)
     return compare_samples(a, b, family=family) if min(a.trials, b.trials) > 1 else None

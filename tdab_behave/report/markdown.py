@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from tdab_behave.records.findings import Ablated, Compared, Contrast, Findings
 from tdab_behave.report import wording
 from tdab_behave.report.outline import Listing, Outline
 from tdab_behave.report.plain import plain
@@ -42,8 +43,11 @@ def fitted(blocks: Iterable[str], room: int, noun: str) -> Iterator[str]:
 
 
 def summary_of(outline: Outline) -> str:
-    lines = [f"## {wording.MARKS[outline.verdict]} {outline.headline}", "", *_notices(outline), _facts(outline)]
-    lines += fitted(map(_trouble, outline.troubled), MOST_BYTES // 2, "problem")
+    lines = [f"## {wording.MARKS[outline.verdict]} {text(outline.headline)}", "", *_notices(outline), _facts(outline)]
+    if findings := outline.run.findings:
+        lines += ["", *fitted(_findings(findings), MOST_BYTES // 2, "line")]
+    else:
+        lines += fitted(map(_trouble, outline.troubled), MOST_BYTES // 2, "problem")
     if outline.listings:
         listings = [*outline.troubled, *(each for each in outline.listings if not each.troubled)]
         lines += ["", "<details>", f"<summary>{wording.counted(len(listings), 'scenario')}</summary>", ""]
@@ -67,6 +71,33 @@ def _facts(outline: Outline) -> str:
     totals = [wording.counted(outline.trials, "trial"), wording.duration(outline.run.seconds)]
     facts = [f"{label}: {text(', '.join(values))}" for label, values in outline.facts.items()]
     return " · ".join([*counts, *totals, f"Cost: {wording.cost(outline.usage)}", *facts])
+
+
+def _findings(findings: Findings) -> Iterator[str]:
+    if isinstance(findings, Compared):
+        yield _heading("Scenario", *map(text, findings.arms))
+        yield from (_contrast(each.difference.verdict, text(each.name), each) for each in findings.contrasts)
+    elif isinstance(findings, Ablated):
+        yield _heading("Section", "Whole file", "Without it")
+        for section in findings.sections:
+            about = f"{text(section.heading)} (about {section.tokens} tokens)"
+            yield from (_contrast(section.worth, f"{about}, in {text(each.name)}", each) for each in section.contrasts)
+    else:
+        for hunt in findings.hunts:
+            yield f"- {wording.MARKS[hunt.verdict]} **{hunt.verdict}** · {text(hunt.ends.name)}: {text(hunt.reason)}"
+            yield from (f"  - Commit {text(it.hash[:7])}: {text(it.subject)}" for it in hunt.commits if it.suspect)
+    yield from (f"\nLeft out: {text(each.name)}. {text(each.reason)}" for each in findings.left_out)
+
+
+def _heading(subject: str, a: str, b: str) -> str:
+    return f"{row('Finding', subject, a, b, 'Difference')}\n{row(*['---'] * 5)}"
+
+
+def _contrast(finding: str, subject: str, contrast: Contrast) -> str:
+    difference = contrast.difference
+    counts = (f"{each.passes} of {each.trials}" for each in (difference.a, difference.b))
+    verdict = f"{wording.MARKS[finding]} {finding}{' (rehearsal)' if contrast.rehearsal else ''}"
+    return row(verdict, subject, *counts, difference.summary)
 
 
 def _name(listing: Listing) -> str:

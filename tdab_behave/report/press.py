@@ -1,4 +1,4 @@
-"""Turning templates into files. Whatever a template prints is made plain and then escaped."""
+"""Turning templates into files. Whatever a template prints is escaped, and the whole page is made plain."""
 
 from contextlib import suppress
 from functools import cache
@@ -19,14 +19,14 @@ STYLE = "report.css"
 class _Compiled(jinja2.FileSystemBytecodeCache):
     """Compiling takes longer than a whole small run. As with Python's own cache, a read-only place does without."""
 
+    def get_source_checksum(self, source: str) -> str:
+        """What a template compiles to also depends on jinja2's release, and on the options in this file."""
+        return super().get_source_checksum(f"{jinja2.__version__} {Path(__file__).stat().st_mtime_ns} {source}")
+
     def dump_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError):
             Path(self.directory).mkdir(exist_ok=True)
             write_atomically(Path(self.directory, self.pattern % bucket.key), bucket.bytecode_to_string())
-
-
-def _printed(value: object) -> object:
-    return plain(value) if type(value) is str else value
 
 
 def _css_share(share: float) -> str:
@@ -39,7 +39,6 @@ def templates() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(TEMPLATES),
         bytecode_cache=_Compiled(str(TEMPLATES / "__pycache__")),
         autoescape=True,
-        finalize=_printed,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -75,4 +74,4 @@ class Press:
             (self.root / folder).mkdir(parents=True, exist_ok=True)
             self._folders.add(folder)
         html = templates().get_template(template).render(root="../" * path.count("/"), **values)
-        write_atomically(f"{self.root}/{path}", html.encode(errors="replace"))
+        write_atomically(f"{self.root}/{path}", plain(html).encode())

@@ -35,8 +35,14 @@ def write_pages(root: Path, folder: RunFolder, outline: Outline, project: Path |
         guidance = [(path, digest, shelf.text_or_why_not(digest)) for path, digest in files[:MOST_GUIDANCE_FILES]]
         trend = points.get(listing.key, [])
         press.page(listing.href, "scenario.html", outline=outline, listing=listing, trend=trend, guidance=guidance)
-    press.page(INDEX, "overview.html", outline=outline)
+    press.page(INDEX, _overview(outline), outline=outline)
     return root / INDEX
+
+
+def _overview(outline: Outline) -> str:
+    if findings := outline.run.findings:
+        return f"{findings.__struct_config__.tag}.html"
+    return "audit.html" if outline.run.kind == "audit" and outline.recordings else "overview.html"
 
 
 def _write_trials(press: Press, folder: RunFolder, shelf: Shelf, outline: Outline, listing: Listing) -> None:

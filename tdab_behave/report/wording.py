@@ -3,8 +3,10 @@
 import re
 from datetime import datetime
 
+from tdab_behave.records.findings import Outlay
 from tdab_behave.records.results import AgentRecord
 from tdab_behave.scoring.ablation import Worth
+from tdab_behave.scoring.bisection import Search
 from tdab_behave.scoring.differences import Change
 from tdab_behave.scoring.gates import Gate
 from tdab_behave.transcripts.events import Usage
@@ -13,23 +15,20 @@ REHEARSAL = (
     "A script made the agent's choices. That proves the scenario, the hooks and the checks, "
     "and says nothing about how a model behaves."
 )
-MARKS = {
-    **dict.fromkeys(("passed", "met"), "✓"),
-    **dict.fromkeys(("failed", "unmet"), "✕"),
+MARKS: dict[str, str] = {
+    **dict.fromkeys(("passed", "met", Worth.EARNS, Search.NO_REGRESSION), "✓"),
+    **dict.fromkeys(("failed", "unmet", Worth.HARMS, Search.FOUND), "✕"),
     **dict.fromkeys(("inconclusive", "undecided"), "?"),
+    **dict.fromkeys((Change.SAME, Worth.NOTHING), "="),
     "error": "!",
     "skipped": "–",
     Change.BETTER: "▲",
     Change.WORSE: "▼",
-    Change.SAME: "=",
-    Worth.EARNS: "✓",
-    Worth.HARMS: "✕",
-    Worth.NOTHING: "=",
 }
 """A sign for each verdict, so that none is told by its colour alone."""
 TONES: dict[str, str] = {
-    **dict.fromkeys((Change.BETTER, Worth.EARNS), "passed"),
-    **dict.fromkeys((Change.WORSE, Worth.HARMS), "failed"),
+    **dict.fromkeys((Change.BETTER, Worth.EARNS, Search.NO_REGRESSION), "passed"),
+    **dict.fromkeys((Change.WORSE, Worth.HARMS, Search.FOUND), "failed"),
     **dict.fromkeys((Change.SAME, Worth.NOTHING), "none"),
     "inconclusive": "inconclusive",
 }
@@ -40,7 +39,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def cost(usage: Usage) -> str:
+def cost(usage: Usage | Outlay) -> str:
     if usage.cost is None:
         return "unknown"
     return f"${usage.cost:.4f}" if 0 < usage.cost < 0.01 else f"${usage.cost:,.2f}"
