@@ -11,7 +11,7 @@ from tdab_behave.scoring.verdicts import Outcome, Verdict, met
 def after_each_turn(evidence: Evidence, check: Inner) -> Verdict:
     """The check is met on the evidence as it stood at the end of each turn, of a trial or of a recording."""
     turns = max(evidence.transcript.turns, 1)
-    verdicts = {turn: _after(turn, evidence, check) for turn in range(1, turns)} | {turns: check(evidence)}
+    verdicts = {turn: after_turn(turn, evidence, check) for turn in range(1, turns + 1)}
     for outcome in (Outcome.UNMET, Outcome.UNDECIDED):
         if found := {turn: verdict for turn, verdict in verdicts.items() if verdict.outcome is outcome}:
             lines = (f"turn {turn}: {line}" for turn, verdict in found.items() for line in verdict.evidence)
@@ -19,7 +19,9 @@ def after_each_turn(evidence: Evidence, check: Inner) -> Verdict:
     return verdicts[1] if turns == 1 else met(f"it is met after each of the {turns} turns")
 
 
-def _after(turn: int, evidence: Evidence, check: Inner) -> Verdict:
+def after_turn(turn: int, evidence: Evidence, check: Inner) -> Verdict:
+    if turn >= evidence.transcript.turns:
+        return check(evidence)
     # `until` counts When steps, and all the turns of a recording are one of those.
     dossier = structs.replace(evidence.dossier, recording=None).until(turn)
     transcript = dossier.transcript

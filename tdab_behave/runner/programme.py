@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from behave.model import Scenario
 
@@ -13,6 +14,7 @@ from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report import terminal
+from tdab_behave.runner.forked import Forks, Venue
 from tdab_behave.runner.plan import Planner
 from tdab_behave.runner.series import GatedSeries, Series
 from tdab_behave.scoring.verdicts import ScenarioVerdict
@@ -34,6 +36,9 @@ class Programme:
     def hidden(self) -> list[Path]:
         """Folders outside the project, besides the run's own, that no agent may read."""
         return []
+
+    def preview(self, scenarios: Sequence[Scenario], planner: Planner) -> None:
+        """Look over all the selected scenarios, before `series` is asked for any."""
 
     def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
         """None leaves the scenario out of the run. Nothing has been spent yet, so this may refuse."""
@@ -59,6 +64,10 @@ class Programme:
             seed=int.from_bytes(os.urandom(4)) if settings.seed is None else settings.seed,
             shard=settings.shard,
         )
+
+    def venue(self, runner: Any, folder: RunFolder, record: RunRecord) -> Venue:
+        """Where its trials run."""
+        return Forks(runner, folder, record.seed)
 
     def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
         """Add to the record, once every series has concluded and before it is written for the last time."""

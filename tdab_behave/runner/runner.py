@@ -112,6 +112,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         for scenario in scenarios:
             planner.id_of(scenario)
         chosen = [scenario for scenario in scenarios if scenario.should_run(config)]
+        programme.preview(chosen, planner)
         planned = {id(scenario): programme.series(scenario, planner, config.stop) for scenario in chosen}
         series = [each for each in planned.values() if each]
         if not chosen:
@@ -131,7 +132,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         self.formatters = make_formatters(config, config.outputs)
         folder, record = programme.open(production.project, production.settings, self._arguments)
         record.features = features
-        sitting = Sitting(self, production, series, folder, record)
+        sitting = Sitting(self, production, series, folder, record, programme.venue(self, folder, record))
 
         def run_scenario(scenario: Scenario, runner: Any) -> bool:
             if id(scenario) not in planned and scenario.should_run(config):
@@ -162,11 +163,10 @@ class Runner(runner.Runner):  # type: ignore[misc]
 
     def _plan_late(self, scenario: Scenario, planner: Planner, sitting: Sitting) -> Series | None:
         """A hook has changed an outline's Examples, so that behave has made its scenarios anew."""
+        rows = {id(row) for row in scenario.parent.scenarios}
         for series in sitting.series[:]:
-            if series.plans[0].scenario.parent is scenario.parent and not any(
-                series.plans[0].scenario is each for each in scenario.parent.scenarios
-            ):
-                series.skipped = True
+            if (old := series.plans[0].scenario).parent is scenario.parent and id(old) not in rows:
+                sitting.series.remove(series)
         late = self._programme.series(scenario, planner, self.config.stop)
         sitting.series += [late] if late else []
         return late

@@ -14,7 +14,7 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.progress import Progress
 from tdab_behave.runner.description import container_of
-from tdab_behave.runner.forked import Forks
+from tdab_behave.runner.forked import Venue
 from tdab_behave.runner.orders import Ending
 from tdab_behave.runner.playback import replay
 from tdab_behave.runner.pool import Pool
@@ -28,10 +28,10 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 class Sitting:
     def __init__(
-        self, runner: Any, production: Production, series: list[Series], folder: RunFolder, record: RunRecord
+        self, runner: Any, production: Production, series: list[Series], folder: RunFolder, record: RunRecord, venue: Venue
     ) -> None:
         self.series, self.folder, self.record = series, folder, record
-        self.pool = Pool(Forks(runner, folder, record.seed), production.settings, series)
+        self.pool = Pool(venue, production.settings, series)
         self._runner, self._production = runner, production
         self._progress = Progress()
         self._concluded: set[Series] = set()

@@ -33,6 +33,12 @@ class Critic(Performer):
 
     def decide(self, brief: Brief, scorecard: Scorecard) -> Reply:
         evidence = self._evidence_for(brief)
+        reply = self.assess(brief, scorecard, evidence)
+        if found := beats(evidence):
+            write_atomically(self.stage.wings / "beats.json", self.production.redactor.json(found))
+        return reply
+
+    def assess(self, brief: Brief, scorecard: Scorecard, evidence: Evidence) -> Reply:
         judged = [line.text for line in scorecard.lines if find(line.text).judged]
         self._ask_judge(brief, evidence, [*judged, *brief.upcoming])
         in_code = {line.text: find(line.text).decide(evidence) for line in scorecard.lines if line.text not in judged}
@@ -41,8 +47,6 @@ class Critic(Performer):
             for line in scorecard.lines
         ]
         outcome = settle([(each.weight, each.verdict) for each in criteria], scorecard.threshold)
-        if found := beats(evidence):
-            write_atomically(self.stage.wings / "beats.json", self.production.redactor.json(found))
         return Reply(criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
 
     def close(self) -> None:

@@ -77,6 +77,9 @@ class Message(BaseEvent):
     """The agent's own words."""
 
     text: str
+    line: int = 0
+    time: str = ""
+    """In a recording: its line in the file, and its time in ISO 8601 where the format gives one."""
 
 
 class FileEdit(Struct, frozen=True, omit_defaults=True):

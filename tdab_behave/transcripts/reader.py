@@ -67,9 +67,19 @@ class Reader(ABC):
         return False
 
     @staticmethod
-    def sessions_of(project: Path) -> Iterable[Path]:
-        """The files in which the CLI has stored its sessions in this project, or in a folder of it."""
+    def store() -> Path | None:
+        """The folder in which the CLI keeps the user's sessions in this format."""
+        return None
+
+    @classmethod
+    def sessions_near(cls, project: Path) -> Iterable[Path]:
+        """The files in the store that may, going by their names, be sessions in this project."""
         return ()
+
+    @staticmethod
+    def is_session_in(project: Path, path: Path) -> bool:
+        """Whether that session was held in this project, or in a folder of it."""
+        return False
 
     def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
         """Each is read before the next is asked for. It comes with the call that started it, unless it says that."""
@@ -94,6 +104,10 @@ class Reader(ABC):
 
     def feed(self, line: bytes) -> None:
         self._lines += 1
+        self.feed_text(line)
+
+    def feed_text(self, line: bytes) -> None:
+        """One record's JSON, unless a format spreads its records over several lines."""
         if (record := record_in(line)) is not None:
             self.feed_record(record)
         elif b'{"' in line or line.lstrip().startswith(b"{") or line.rstrip().endswith(b"}"):
@@ -116,6 +130,8 @@ class Reader(ABC):
         if isinstance(event, Shown | Prompt | Message) and self._over_budget(len(event.text)):
             event.text = _ends(event.text, 20 * _END)
         event.subagent = event.subagent or self.within
+        if isinstance(event, Message) and not self.live:
+            event.line, event.time = self._lines, self.now
         if isinstance(event, Prompt | Message | Call) and not self.live:
             if self.now < self._latest.get(event.subagent, ""):
                 self.note_gap(f"line {self._lines} is out of order")

@@ -64,13 +64,18 @@ class ClaudeCodeReader(Reader):
         return record.get("isSidechain") is True and "agentId" in record
 
     @staticmethod
-    def sessions_of(project: Path) -> Iterable[Path]:
-        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-        for path in (home / "projects").glob(re.sub(r"[^a-zA-Z0-9]", "-", str(project))[:200] + "*/*.jsonl"):
-            # The folder's name does not tell /shop/api from /shop-api.
-            cwd = next(filter(None, (string(record.get("cwd")) for record in first_records(path))), "")
-            if Path(cwd).is_relative_to(project):
-                yield path
+    def store() -> Path:
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
+
+    @classmethod
+    def sessions_near(cls, project: Path) -> Iterable[Path]:
+        return cls.store().glob(re.sub(r"[^a-zA-Z0-9]", "-", str(project))[:200] + "*/*.jsonl")
+
+    @staticmethod
+    def is_session_in(project: Path, path: Path) -> bool:
+        # The folder's name does not tell /shop/api from /shop-api.
+        cwd = next(filter(None, (string(record.get("cwd")) for record in first_records(path))), "")
+        return Path(cwd).is_relative_to(project)
 
     def ask(self, prompt: str) -> None:
         super().ask(prompt)

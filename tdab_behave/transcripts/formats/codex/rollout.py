@@ -54,11 +54,17 @@ class CodexRolloutReader(Reader):
         return "subagent" in mapping(mapping(record.get("payload")).get("source"))
 
     @staticmethod
-    def sessions_of(project: Path) -> Iterable[Path]:
-        for path in Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").glob("*sessions/**/rollout-*.jsonl"):
-            folders = (string(mapping(record.get("payload")).get("cwd")) for record in first_records(path))
-            if Path(next(filter(None, folders), "")).is_relative_to(project):
-                yield path
+    def store() -> Path:
+        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+    @classmethod
+    def sessions_near(cls, project: Path) -> Iterable[Path]:
+        return cls.store().glob("*sessions/**/rollout-*.jsonl")
+
+    @staticmethod
+    def is_session_in(project: Path, path: Path) -> bool:
+        folders = (string(mapping(record.get("payload")).get("cwd")) for record in first_records(path))
+        return Path(next(filter(None, folders), "")).is_relative_to(project)
 
     def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
         # Sessions are filed by year, month and day, and a subagent may start after midnight.

@@ -43,32 +43,40 @@ class GeminiSessionReader(Reader):
         return record.get("kind") == "subagent"
 
     @staticmethod
-    def sessions_of(project: Path) -> Iterable[Path]:
-        digest = hashlib.sha256(os.fsencode(project)).hexdigest()
-        for path in Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).glob(".gemini/tmp/*/chats/session-*"):
-            if next(first_records(path), {}).get("projectHash") == digest:
-                yield path
+    def store() -> Path:
+        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "tmp"
+
+    @classmethod
+    def sessions_near(cls, project: Path) -> Iterable[Path]:
+        return cls.store().glob("*/chats/session-*")
+
+    @staticmethod
+    def is_session_in(project: Path, path: Path) -> bool:
+        # The session has only a hash of its folder. Later versions also write the folder itself beside their chats.
+        if (root := path.parents[1] / ".project_root").is_file():
+            return Path(os.fsdecode(root.read_bytes().strip())).is_relative_to(project)
+        return next(first_records(path), {}).get("projectHash") == hashlib.sha256(os.fsencode(project)).hexdigest()
 
     def subagent_files(self, path: Path) -> Iterable[tuple[Path, str | None]]:
         for agent, starter in list(self._subagents.items()):
             if re.fullmatch(r"[\w-]+/[\w-]+", name := f"{self.session}/{agent}"):
                 yield from ((file, starter) for file in path.parent.glob(f"{name}.json*"))
 
-    def feed(self, line: bytes) -> None:
+    def feed_text(self, line: bytes) -> None:
         """An indented document is taken a message at a time, so that its size does not matter, nor its being cut."""
         bare = line.strip().removeprefix(b"\xef\xbb\xbf")
         if self._document is None:
             self._document, self.mid_turn = ([], True) if bare == b"{" else (None, self.mid_turn)
             if self._document is None:
-                super().feed(line)
+                super().feed_text(line)
         elif self._document or bare == b"{":
             self._indent = self._indent or line[: line.index(b"{")]
             self._document.append(line)
             if line.startswith(self._indent + b"}"):
-                super().feed(b"".join(self._document).rstrip().removesuffix(b","))
+                super().feed_text(b"".join(self._document).rstrip().removesuffix(b","))
                 self._document = []
         elif bare.startswith(b'"sessionId"'):
-            super().feed(b"{" + bare.removesuffix(b",") + b"}")
+            super().feed_text(b"{" + bare.removesuffix(b",") + b"}")
         elif bare.startswith((b"]", b'"messages": []')):
             self.mid_turn = False
 

@@ -1,0 +1,1 @@
+"""`tdab audit`: one scorecard over many recordings, with no feature file and no agent."""
