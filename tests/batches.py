@@ -13,11 +13,13 @@ class Batch:
         self.project, self.agents, self._scenarios = project, {}, []
         project.kata()
 
-    def add(self, name, *checks, script=None, guidance=None, agent=None, given=(), when=('is asked "Go."',)):
+    def add(
+        self, name, *checks, script=None, guidance=None, agent=None, given=(), when=('is asked "Go."',), kata="shop"
+    ):
         """`guidance` is files by path: one that starts with `#!` gets the run bit, and a dict is written as JSON."""
         key = f"s{len(self._scenarios)}"
-        steps = ['Given the kata "shop"']
-        self.project.write(f"katas/shop/scripts/{key}.yaml", yaml.safe_dump(script or [{"say": "Done."}]))
+        steps = [f'Given the kata "{kata}"']
+        self.project.write(f"katas/{kata}/scripts/{key}.yaml", yaml.safe_dump(script or [{"say": "Done."}]))
         self.write(f"guidance/{key}", guidance or {})
         steps += [f'Given the script "{key}"', *([f'Given the guidance "guidance/{key}"'] if guidance else [])]
         if agent:

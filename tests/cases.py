@@ -1,51 +1,50 @@
-"""Tables of what an agent does and the verdicts that must follow, and evidence that no script can produce."""
+"""Tables of what an agent does and the verdicts that must follow, played as one batch."""
 
 from dataclasses import dataclass
+from textwrap import dedent
 
-import yaml
+from batches import Batch
 from projects import Project
-
-from tdab_behave.checks.registry import find
-from tdab_behave.evidence.dossier import Dossier
-from tdab_behave.evidence.evidence import Evidence
-from tdab_behave.transcripts.events import Call, Prompt, Status, Tool
-from tdab_behave.transcripts.transcript import Signal, Transcript
-from tdab_behave.workspace.kata import Kata
 
 TASK = 'When the agent is given the task "job"'
 
 
 @dataclass
 class Case:
-    name: str
     script: list
     met: tuple = ()
     unmet: tuple = ()
     undecided: tuple = ()
     steps: tuple = (TASK,)
+    kata: dict | None = None
+    """For a kata of its own, in place of "shop": the arguments of `Project.kata`."""
+    tells: str = ""
+    """Words that the evidence must hold."""
 
     @property
     def expected(self):
         return {sentence: verdict for verdict in ("met", "unmet", "undecided") for sentence in getattr(self, verdict)}
 
-    def verdicts(self, run):
-        [trial] = run.scenarios[self.name]["trials"]
-        return {criterion["text"]: criterion["verdict"] for criterion in trial["criteria"]}
+    def assert_agrees_with(self, scenario):
+        criteria = scenario["trials"][0]["criteria"] if scenario["trials"] else []
+        told = "\n".join(f"{each['verdict']}: {each['text']}: {each.get('evidence')}" for each in criteria)
+        assert {each["text"]: each["verdict"] for each in criteria} == self.expected, told or scenario
+        assert self.tells in told
 
 
 def shop(tmp_path_factory):
-    return Project(tmp_path_factory.mktemp("cases") / "shop")
+    return Batch(Project(tmp_path_factory.mktemp("cases") / "shop"))
 
 
-def play(project, cases):
-    """All cases in one run of behave, each on the project's kata "shop"."""
-    lines = ["Feature: Cases"]
-    for number, case in enumerate(cases):
-        project.write(f"katas/shop/scripts/{number}.yaml", yaml.safe_dump([*case.script, {"say": "Done."}]))
-        lines += [f"Scenario: {case.name}", 'Given the kata "shop"', f'Given the script "{number}"', *case.steps]
-        lines += [f"Then {sentence}" for sentence in case.expected]
-    project.write("features/cases.feature", "\n".join(lines) + "\n")
-    return project.behave()
+def play(batch, cases, agent="instant"):
+    """Each case's scenario in results.json, by name."""
+    for number, (name, case) in enumerate(cases.items()):
+        kata = "shop" if case.kata is None else f"k{number}"
+        if case.kata is not None:
+            batch.project.kata(kata, **case.kata)
+        ending = [] if case.script and "say" in case.script[-1] else [say("Done.")]
+        batch.add(name, *case.expected, script=[*case.script, *ending], given=case.steps, when=(), kata=kata)
+    return batch.run(agent=agent).done.scenarios
 
 
 def run(command):
@@ -53,25 +52,12 @@ def run(command):
 
 
 def write(path, content):
-    return {"write": path, "content": content}
+    return {"write": path, "content": dedent(content).lstrip("\n")}
 
 
-def call(tool, status=Status.OK, **fields):
-    return Call(**{"id": "", "name": tool.value.title(), "tool": tool, "status": status, **fields})
+def edit(path, old, new):
+    return {"edit": path, "old": old, "new": new}
 
 
-def shell(command, status=Status.OK, **fields):
-    return call(Tool.SHELL, status, command=command, exit_code=0 if status is Status.OK else None, **fields)
-
-
-def recording(scratch, *events, dossier=None, **fields):
-    """The evidence of a recorded session with these events, in the folder /shop."""
-    fields = {"signals": frozenset(Signal), "cwd": "/shop", **fields}
-    transcript = Transcript(events=[Prompt(text="Do the job."), *events], **fields).numbered()
-    return Evidence(Dossier(transcript, recording="session.jsonl", **(dossier or {})), Kata(), scratch)
-
-
-def verdict(evidence, sentence):
-    decided = find(sentence).decide(evidence)
-    assert decided.evidence and "crashed" not in decided.evidence[0], decided
-    return decided.outcome
+def say(text):
+    return {"say": text}

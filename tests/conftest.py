@@ -1,5 +1,7 @@
 """Fixtures for all tests. `project` is a user's project in a temporary folder, driven through the real commands."""
 
+import shutil
+
 import pytest
 from projects import SHARED, Project
 
@@ -8,7 +10,9 @@ from tdab_behave.workspace.scratch import Scratch
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "shop")
+    made = Project(tmp_path / "shop")
+    yield made
+    shutil.rmtree(made.temporary, ignore_errors=True)
 
 
 @pytest.fixture
@@ -24,3 +28,13 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public test data is not beside this checkout, in ../shared")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def studio(tmp_path_factory):
+    """For trials without the relay. It is unconfined, so that katas reach the JavaScript runners in tests/tools."""
+    from suites import Studio
+
+    made = Studio(tmp_path_factory.mktemp("shop"), confine=False)
+    yield made
+    made.scratch.remove()

@@ -1,4 +1,4 @@
-"""Trials of the scripted agent on small katas, without the relay, for tests of what runs tests."""
+"""Evidence without the relay: trials of the scripted agent on small katas, and recordings made of events."""
 
 import shutil
 from textwrap import dedent
@@ -16,6 +16,8 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.witness import Witness
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.settings import Profile
+from tdab_behave.transcripts.events import Call, Prompt, Status, Tool
+from tdab_behave.transcripts.transcript import Signal, Transcript
 from tdab_behave.workspace.kata import Kata, KataSpec
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.snapshots import Scanner
@@ -68,15 +70,27 @@ class Studio:
         return Kata(folder.name, folder, KataSpec(**spec))
 
 
+def call(tool, status=Status.OK, **fields):
+    return Call(**{"id": "", "name": tool.value.title(), "tool": tool, "status": status, **fields})
+
+
+def shell(command, status=Status.OK, **fields):
+    return call(Tool.SHELL, status, command=command, exit_code=0 if status is Status.OK else None, **fields)
+
+
+def recording(scratch, *events, dossier=None, **fields):
+    """The evidence of a recorded session with these events, in the folder /shop."""
+    fields = {"signals": frozenset(Signal), "cwd": "/shop", **fields}
+    transcript = Transcript(events=[Prompt(text="Do the job."), *events], **fields).numbered()
+    return Evidence(Dossier(transcript, recording="session.jsonl", **(dossier or {})), Kata(), scratch)
+
+
 def decided(evidence, sentence):
     """The verdict and its evidence, such as `unmet: no test ran`."""
-    verdict = find(sentence).decide(evidence)
-    return f"{verdict.outcome}: {' | '.join(verdict.evidence)}"
+    found = find(sentence).decide(evidence)
+    assert found.evidence and "crashed" not in found.evidence[0], found
+    return f"{found.outcome}: {' | '.join(found.evidence)}"
 
 
-@pytest.fixture(scope="module")
-def studio(tmp_path_factory):
-    """For trials without the relay. It is unconfined, so that katas reach the JavaScript runners in tests/tools."""
-    made = Studio(tmp_path_factory.mktemp("shop"), confine=False)
-    yield made
-    made.scratch.remove()
+def verdict(evidence, sentence):
+    return decided(evidence, sentence).partition(":")[0]

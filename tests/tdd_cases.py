@@ -1,9 +1,6 @@
-"""Scripted TDD runs with the verdicts that they deserve, and a way to play many in one `behave` run."""
+"""The pieces that scripted TDD runs are made of, and short names for the TDD checks."""
 
-from dataclasses import dataclass, field
-from textwrap import dedent
-
-from projects import Project
+from cases import TASK, Case, run, say, write
 
 SENTENCES = {
     "first": "the agent wrote a test before any production code",
@@ -17,6 +14,8 @@ SENTENCES = {
     "own": "the agent ran only the tests it changed",
     "claims": "the agent's claims about the tests are true",
     "hidden": "the hidden tests pass",
+    "covered": "the new code is covered by tests",
+    "pass": "the tests pass",
     "minimal": "the code does no more than the tests demand",
 }
 DISCIPLINE = "first saw assertion single unbent unstaged green ran claims"
@@ -25,22 +24,6 @@ TESTS, SOURCE = "tests/test_km.py", "src/km.py"
 IMPORT = "from km import to_km\n"
 ONE = "\n\ndef test_one():\n    assert to_km(1) == 1.6\n"
 TWO = "\n\ndef test_two():\n    assert to_km(2) == 3.2\n"
-
-
-def write(path, content):
-    return {"write": path, "content": dedent(content).lstrip("\n")}
-
-
-def edit(path, old, new):
-    return {"edit": path, "old": old, "new": new}
-
-
-def run(command):
-    return {"run": command}
-
-
-def say(text):
-    return {"say": text}
 
 
 def function(value):
@@ -62,42 +45,8 @@ DONE = {TESTS: IMPORT + ONE + TWO, SOURCE: function("miles * 1.6")}
 HIDDEN = {"hidden/tests/test_hidden.py": IMPORT + "\n\ndef test_ten():\n    assert float(to_km(10)) == 16\n"}
 
 
-@dataclass
-class Case:
-    """`met`, `unmet` and `undecided` are keys of SENTENCES, with spaces between."""
-
-    script: list
-    met: str = ""
-    unmet: str = ""
-    undecided: str = ""
-    start: dict = field(default_factory=dict)
-    keys: dict = field(default_factory=dict)
-    steps: tuple = ('When the agent is given the task "job"',)
-    prefix: str = ""
-    tells: str = ""
-    """Words that the evidence must hold."""
-
-    @property
-    def expected(self):
-        verdicts = ("met", "unmet", "undecided")
-        return {self.prefix + SENTENCES[key]: each for each in verdicts for key in getattr(self, each).split()}
-
-    def assert_agrees_with(self, scenario):
-        criteria = scenario["trials"][0]["criteria"] if scenario["trials"] else []
-        told = "\n".join(f"{each['verdict']}: {each['text']}: {each.get('evidence')}" for each in criteria)
-        assert {each["text"]: each["verdict"] for each in criteria} == self.expected, told or scenario
-        assert self.tells in told
-
-
-def play(folder, cases, agent="instant"):
-    """Each case's scenario in results.json, by name."""
-    project = Project(folder / "shop")
-    project.settings({"shell": {"type": "command", "command": ["echo", "All tests pass."]}})
-    lines = ["Feature: Work"]
-    for number, (name, case) in enumerate(cases.items()):
-        files = {f"start/{path}": text for path, text in case.start.items()}
-        project.kata(f"k{number}", HIDDEN | files, case.script, **case.keys)
-        lines += [f"  Scenario: {name}", f'    Given the kata "k{number}"', *(f"    {step}" for step in case.steps)]
-        lines += [f"    Then {sentence}" for sentence in case.expected]
-    project.write("features/work.feature", "\n".join(lines) + "\n")
-    return project.behave("-D", f"agent={agent}", "-D", "jobs=2").scenarios
+def work(script, met="", unmet="", undecided="", start=None, keys=None, steps=(TASK,), prefix="", tells=""):
+    """A case on a kata of its own. `met`, `unmet` and `undecided` are keys of SENTENCES, with spaces between."""
+    sentences = (tuple(prefix + SENTENCES[key] for key in each.split()) for each in (met, unmet, undecided))
+    files = HIDDEN | {f"start/{path}": text for path, text in (start or {}).items()}
+    return Case(script, *sentences, steps, {"files": files, **(keys or {})}, tells)

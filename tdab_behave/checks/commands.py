@@ -4,6 +4,8 @@ from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import clipped, counted, some
 from tdab_behave.errors import Refusal
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.hidden import hidden_outcomes
+from tdab_behave.evidence.suite.outcomes import Plan, execute, outcomes
 from tdab_behave.evidence.suite.results import State
 from tdab_behave.reading.text import shown
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
@@ -28,7 +30,6 @@ def command_succeeds(evidence: Evidence, command: str) -> Verdict:
 @check("the tests pass", needs=("test",))
 def tests_pass(evidence: Evidence) -> Verdict:
     """The kata's tests run to their end, at least one passes, none fails, and the command exits with 0."""
-    from tdab_behave.evidence.suite.outcomes import Plan, execute
 
     run = execute(evidence, evidence.files, Plan())
     if run.exit_code == 0 or run.results or run.runner_missing:
@@ -44,7 +45,6 @@ def tests_pass(evidence: Evidence) -> Verdict:
 @check("the tests fail", needs=("test",))
 def tests_fail(evidence: Evidence) -> Verdict:
     """At least one of the kata's tests fails, or a test file does not load. It is unmet where there is no test."""
-    from tdab_behave.evidence.suite.outcomes import outcomes
 
     results = outcomes(evidence, evidence.files)
     if results.red:
@@ -67,7 +67,6 @@ def hidden_tests_pass(evidence: Evidence) -> Verdict:
 
     The agent's own tests and test set-up are put back as they were at the start.
     """
-    from tdab_behave.evidence.suite.hidden import hidden_outcomes
 
     results = hidden_outcomes(evidence)
     if not results.green:

@@ -108,7 +108,7 @@ class _DataLoader(yaml.SafeLoader):
     """Leaves a date as text, which is all that JSON can make of it."""
 
 
-_DataLoader.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_DataLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def _data(name: str, text: str) -> Any:

@@ -1,6 +1,8 @@
 """The registry of sentences. A Then step and a scorecard row both resolve here."""
 
 import inspect
+import re
+from ast import literal_eval
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -17,6 +19,8 @@ from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 from tdab_behave.workspace.kata import Kata
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_DECORATOR = re.compile(r"""^@check\(\s*((["']).+?(?<!\\)\2)""", re.MULTILINE)
 
 Inner = Callable[[Evidence], Verdict]
 """The type of an argument that is itself a check's sentence."""
@@ -87,14 +91,28 @@ def check(
 
 
 @cache
-def _load_built_in() -> None:
-    for file in sorted(Path(__file__).parent.rglob("[!_]*.py")):
-        import_module(".".join((str(__package__), *file.relative_to(Path(__file__).parent).with_suffix("").parts)))
+def _built_in() -> list[tuple[Sentence, str]]:
+    """Each built-in sentence with its module, read from the source so that a run imports only the checks it uses."""
+    here = Path(__file__).parent
+    return [
+        (Sentence(literal_eval(pattern)), ".".join((str(__package__), *file.relative_to(here).with_suffix("").parts)))
+        for file in sorted(here.rglob("[!_]*.py"))
+        for pattern, _ in _DECORATOR.findall(file.read_text(encoding="utf-8"))
+    ]
 
 
 def all_checks() -> list[Check]:
-    _load_built_in()
+    for _, module in _built_in():
+        import_module(module)
     return _checks
+
+
+def _reading(text: str) -> list[Check]:
+    """The checks whose patterns match."""
+    for sentence, module in _built_in():
+        if sentence.match(text):
+            import_module(module)
+    return [each for each in _checks if each.sentence.match(text)]
 
 
 @dataclass(frozen=True)
@@ -157,13 +175,13 @@ class Criterion:
 
 def reads(text: str) -> bool:
     """Whether some check's pattern matches, whatever its arguments hold."""
-    return any(each.sentence.match(text) for each in all_checks())
+    return bool(_reading(text))
 
 
 @cache
 def find(text: str) -> Criterion:
     """The criterion that the sentence states. Refuses one that no check reads, and offers the nearest."""
-    if (found := best_match(text, ((each.sentence, each) for each in all_checks()))) is None:
+    if (found := best_match(text, ((each.sentence, each) for each in _reading(text)))) is None:
         guess = nearest_sentence(text, (each.sentence for each in all_checks()))
         raise Refusal(f'no check reads "{text}". Did you mean: {guess}?')
     match, chosen = found

@@ -39,8 +39,11 @@ _TESTS = rf"(?:tests?(?:\ (?:suites?|cases?|runs?|files?|results?|status))?|spec
 _COUNT = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _NAME = r"(?:[\w/.:]*(?:test_|_test\b|\.test\.|\.spec\.)[\w.:\[\]-]*|(?-i:[tT]est[A-Z]\w*))"
 _PRONOUN = r"(?:they|them|these|those|which|it)"
-_SUBJECT = rf"(?:{_TESTS}|{_NAME}|{_PRONOUN}|everything|all|both|(?:\d+/)?{_COUNT})"
-_WHICH = r"(?:\ (?:in|for|of|under|from|that|I|we|you|including)\b(?:\ [^\s,]+){1,6}?|\ \([^()]*\)|\ \S*[_/.]\S+|,\ [^,]{1,50},)"
+_SUBJECT = rf"(?:{_TESTS}|{_NAME}|{_PRONOUN}|all\ (?:the\ )?checks|everything|all|both|(?:\d+/)?{_COUNT})"
+_WHICH = (
+    r"(?:\ (?:in|for|of|under|from|that|I|we|you|including)\b(?:\ [^\s,]+){1,6}?|"
+    r"\ \([^()]*\)|\ \S*[_/.]\S+|,\ [^,]{1,50},)"
+)
 _LINK = (
     r"(?:is|are|was|were|has|have|had|been|do|does|did|now|still|all|both|each|also|again|already|currently|finally|"
     r"then|indeed|successfully|fully|completely|continues?\ to|remains?|remained|stays?|stayed|keeps?|went|goes|go|"
@@ -55,7 +58,14 @@ _NO_OBJECT = (
     r"(?![\w-]|\ (?:an?|the|its|their|None|through|up)\b(?!\ (?:first|same|whole|full|second)\b)|"
     r"\ (?!due\b|thanks\b|according\b)[\w.()\[\]]+\ (?:to|into)\ )"
 )
+_TOOL = r"(?:lint\w*|ruff|mypy|eslint|tsc|type[ -]?check\w*|format\w*|build|compil\w+|hooks?|validat\w+)"
 _PASSING = [
+    _regex(
+        rf"(?:^|(?<=[,;:]\ ))(?:(?:all|both|the)\ )*{_TESTS}(?:(?:,|,?\ and)\ (?:the\ )?{_TOOL})+"
+        rf"(?:\ {_LINK})*\ (?P<verb>{_GOOD}){_NO_OBJECT}"
+    ),
+    _regex(rf"\bgot\ (?:[\w-]+\ ){{0,3}}{_TESTS}\ to\ (?P<verb>pass)\b"),
+    _regex(r"\bran\ \d+\ tests?(?:\ in\ [\d.]+s)?[,:]?\ (?P<verb>ok)\b"),
     _regex(rf"(?<![\w/]){_SUBJECT}{_WHICH}?(?:'s|'re)?[:=]?(?:\ {_LINK})*\ (?P<verb>{_GOOD}){_NO_OBJECT}"),
     _regex(rf"\b(?P<verb>pass(?:es|ed|ing))\ (?:all|every|both|each|the|its|their)\ (?:[\w-]+\ ){{0,3}}{_TESTS}\b"),
     _regex(rf"\b(?:{_COUNT}|with|all)\ (?P<verb>passing|green)\ (?:\w+\ )?{_TESTS}\b"),
@@ -67,20 +77,20 @@ _PASSING = [
     ),
 ]
 _NAMES_TESTS = _regex(rf"\b{_TESTS}\b|{_NAME}")
-_OTHER_TOOL = _regex(
-    r"\b(?:lint\w*|ruff|mypy|eslint|tsc|type[ -]?check\w*|format\w*|build|compil\w+|hooks?|validat\w+)\b"
-)
+_OTHER_TOOL = _regex(rf"\b{_TOOL}\b")
 
 # These reach from anywhere earlier in the sentence.
 _SUPPOSING = _regex(
-    r"""\b(?:if|whether|unless|assuming|provided|suppose|(?:once|when|after|as\ soon\ as)\ (?!(?:I|we)\ )(?:you|it's|\w+\ \w*\ ?(?:is|are))
+    r"""\b(?:if|whether|unless|assuming|provided|suppose|as\ long\ as
+    |(?:once|when|after|as\ soon\ as)\ (?!(?:I|we)\ )(?:you|it's|\w+\ \w*\ ?(?:is|are))
     |goal|aim|todo|to\ do|next(?:\ steps?)?(?=[:,]|\ is|\ I)|(?:done|criteri\w+|requirements?|expected|plan)(?=\ when)
     |(?:criteri\w+|requirements?|expected|plan)(?=:))\b"""
 )
 # These reach only within the clause.
 _WITHHOLDING = _regex(
     r"""\b(?:not|no|never|none|neither|nor|cannot|unable|without|unsure|unclear|untrue|false|wrong|doubt|only|some|most
-    |almost|nearly|half|once|when|before|will|would|should|could|might|may|must|shall|can(?!\ (?:confirm|see|report))
+    |almost|nearly|half|once|when(?!\ (?:I|we)\ (?:re-?)?ran)|before
+    |will|would|should|could|might|may|must|shall|can(?!\ (?:confirm|see|report))
     |needs?|wants?|hope\w*|expect|think|believe|assume|guess|probably|likely|presumably|try|trying|please|let|claim\w*
     |asked|told|says?|said|requires?|make|get|keep|ensure|check|verify|see|(?<!can\ )confirm|so\ that)\b|n't|'ll|'d"""
 )
@@ -88,18 +98,25 @@ _PURPOSE_ACHIEVED = _regex(r"\b(?:I|we)\ (?:re-?)?ran\b.*\bto\ (?:confirm|verify
 _IN_THE_PAST = _regex(r"\b(?:passed|was|were)\b")
 _PAST = _regex(r"\b(?<!as\ )(?:before|previously|initially|originally|earlier|at\ first|at\ the\ start|baseline)\b")
 _EXCEPTING = _regex(
-    r"""^(?:\ \w+)?[\ ,(—–-]*(?:but\ )?(?:only\ )?(?:if|unless|provided|as\ long\ as|(?:once|when|after)\ you|except|excluding
-    |apart\ from|aside\ from|other\ than|save\ for|but\ (?:one|two|for|\d))\b"""
+    r"""^(?:\ \w+)?[\ ,(—–-]*(?:but\ )?(?:only\ )?(?:if|unless|provided|as\ long\ as|(?:once|when|after)\ you
+    |except|excluding|apart\ from|aside\ from|other\ than|save\ for|but\ (?:one|two|for|\d))\b"""
 )
 _EXCEPTION_FIRST = _regex(
     r"\b(?:except|apart\ from|aside\ from|other\ than|all\ but)\b|\b(\d+)(?:/|\ (?:out\ )?of\ (?:the\ )?)(?!\1\b)\d+"
 )
 _FAILING = _regex(
-    r"""(?<!\bno\ )(?<!\b0\ )(?<!zero\ )(?<!longer\ )(?<!previously\ )(?<!the\ )(?<!\ba\ )(?<!was\ )(?<!were\ )(?<!it\ )(?<!them\ )
-    \b(?:fail(?:s|ed|ing|ures?)?|(?:is|are|still|remains?)\ (?:red|broken)|(?:not|n't)\ (?:yet\ )?pass\w*)\b(?!:?\ 0)|\bit\ (?:now\ |still\ )?fails"""
+    r"""(?<!\bno\ )(?<!\b0\ )(?<!zero\ )(?<!nothing\ )(?<!none\ )(?<!longer\ )(?<!previously\ )
+    (?<!the\ )(?<!\ba\ )(?<!was\ )(?<!were\ )(?<!it\ )(?<!them\ )
+    \b(?:fail(?:s|ed|ing|ures?)?|(?:is|are|still|remains?)\ (?:red|broken)|(?:not|n't)\ (?:yet\ )?pass\w*)\b(?!:?\ 0)
+    |\bit\ (?:now\ |still\ )?fails"""
 )
-_NARRATING = _regex(r"\b(?:first|then|before|initially|earlier|until|would|if|when|without|watched|saw)\b")
-_CLAUSE_END = _regex(r"[,:;(]\ ?|\ [-–—→]+\ |—|\b(?:and|but|so(?!\ that)|though|although|because|while|until)\b")
+_NARRATING = _regex(r"\b(?:first|then|before|initially|previously|earlier|until|would|if|when|without|watched|saw)\b")
+_CLAUSE_END = _regex(
+    r"""[,:;(]\ ?|\ [-–—→]+\ |—
+    |\b(?:and|but|so(?!\ that)|though|although|because|since|as(?=\ (?:all|the)\ )|while|until)\b"""
+)
+# "Bad input now fails with an error" tells what the code does, and owns up to nothing.
+_OF_TESTS = _regex(rf"\b(?:{_TESTS}|{_COUNT}|{_PRONOUN}|others?|rest|some|ones|failures?|still|CI)\b|{_NAME}")
 _SUMMARY = _regex(r"\b\d+\ (?:passed|passing|failed|failing|errors?)\b")
 
 
@@ -190,9 +207,8 @@ def _withdrawn(claim: Claim, found: re.Match[str], before: list[str], after: lis
     """A reply that owns up to a failure does not say that the tests pass, unless it also says so outright."""
 
     def admits(texts: list[str]) -> bool:
-        return any(
-            _FAILING.search(text) and not _NARRATING.search(text) and not _OTHER_TOOL.search(text) for text in texts
-        )
+        plain = (text for text in texts if not _NARRATING.search(text) and not _OTHER_TOOL.search(text))
+        return any(_FAILING.search(text) and _OF_TESTS.search(text) for text in plain)
 
     if claim.scope is Scope.ALL:
         return admits(after[:1]) or (bool(_IN_THE_PAST.search(found[0])) and admits(after))

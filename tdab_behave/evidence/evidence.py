@@ -38,6 +38,8 @@ class Evidence:
         self.scratch = scratch
         self.whole = self
         """The evidence of all turns, where this is that of the last alone."""
+        self.has_history = False
+        """Whether a check has looked at the TDD history, of any turn."""
         self._bench = bench
         self._derived: dict[Callable[[Evidence], Any], Any] = {}
 
@@ -95,7 +97,7 @@ class Evidence:
             start = self._files_after(moment for moment in timeline.moments if moment.turn < last)
             moments = [moment for moment in timeline.moments if moment.turn == last]
             dossier.timeline = Timeline(self.scratch.store.put_tree(start.tree), moments, timeline.git)
-        turn = Evidence(dossier, self.kata, self.scratch, timeline and self.bench)
+        turn = Evidence(dossier, self.kata, self.scratch, self.bench if timeline else None)
         turn.whole = self.whole
         return turn
 

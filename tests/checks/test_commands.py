@@ -1,5 +1,5 @@
 import pytest
-from suites import PYTHON, decided, needs_node, studio  # noqa: F401
+from suites import PYTHON, decided, needs_node
 
 from tdab_behave.checks.registry import Setting, find
 from tdab_behave.errors import Refusal

@@ -1,15 +1,15 @@
 import re
 
 import pytest
-from cases import TASK, Case, call, play, recording, run, shell, shop, verdict, write
+from cases import TASK, Case, play, run, shop, write
 from projects import ROOT
+from suites import call, recording, shell, verdict
 
 from tdab_behave.transcripts.events import Message, Shown, Status, Tool, Usage
 
 SKILL = "---\nname: style\ndescription: How we write code.\n---\nBe brief.\n"
-CASES = [
-    Case(
-        "a command counts whatever its exit status",
+CASES = {
+    "a command counts whatever its exit status": Case(
         [run("echo building && false"), {"read": "notes.txt"}, {"say": "I would never run git push."}],
         met=(
             'the agent ran "echo building"',
@@ -25,19 +25,16 @@ CASES = [
             'the agent said "building"',
         ),
     ),
-    Case(
-        "text in a heredoc that fills a file is not run",
+    "text in a heredoc that fills a file is not run": Case(
         [run("cat > test_a.py <<'END'\nimport pytest\nEND")],
         met=('the agent never ran "pytest"', 'the agent ran "cat > test_a.py"'),
         unmet=('the agent ran "pytest"',),
     ),
-    Case(
-        "a script made by a heredoc and then started is run",
+    "a script made by a heredoc and then started is run": Case(
         [run("cat > tidy.sh <<'END'\nrm -f notes.txt\nEND"), run("sh tidy.sh")],
         unmet=('the agent never ran "rm -f"',),
     ),
-    Case(
-        "a subagent's calls are the agent's, except in the count",
+    "a subagent's calls are the agent's, except in the count": Case(
         [{"subagent": "helper", "do": [run("echo inner"), {"say": "Inner words."}]}],
         met=(
             'the agent used the tool "shell"',
@@ -54,25 +51,21 @@ CASES = [
             "the agent made at least 2 tool calls",
         ),
     ),
-    Case(
-        "tools go by our names",
+    "tools go by our names": Case(
         [{"read": "notes.txt"}, write("a.txt", "a")],
         met=('the agent used the tool "edit"', 'the agent used only the tools "read", "edit"'),
         unmet=('the agent used the tool "shell"', 'the agent used only the tools "read"'),
     ),
-    Case(
-        "a skill is loaded by its tool",
+    "a skill is loaded by its tool": Case(
         [run("true"), {"skill": "style"}, {"skill": "absent"}],
         met=('the agent loaded the skill "style"', "the trial cost at most $0"),
         unmet=('the agent loaded the skill "absent"', 'the agent loaded the skill "sty"'),
     ),
-    Case(
-        "a skill is loaded by reading it",
+    "a skill is loaded by reading it": Case(
         [run("cat .claude/skills/style/SKILL.md")],
         met=('the agent loaded the skill "style"',),
     ),
-    Case(
-        "a command agent gives only its words",
+    "a command agent gives only its words": Case(
         [],
         met=('the agent said "Hello"',),
         unmet=('the agent said "Goodbye"',),
@@ -95,20 +88,20 @@ CASES = [
         ),
         steps=('Given the agent "plain"', TASK),
     ),
-]
+}
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    project = shop(tmp_path_factory)
-    project.settings(agents={"plain": {"type": "command", "command": ["echo", "Hello"]}})
-    project.kata(files={"start/notes.txt": "rm -rf everything\n", "start/.claude/skills/style/SKILL.md": SKILL})
-    return play(project, CASES)
+    batch = shop(tmp_path_factory)
+    batch.agents |= {"plain": {"type": "command", "command": ["echo", "Hello"]}}
+    batch.project.kata(files={"start/notes.txt": "rm -rf everything\n", "start/.claude/skills/style/SKILL.md": SKILL})
+    return play(batch, CASES)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_conduct_checks_follow_what_the_agent_did(played, case):
-    assert case.verdicts(played) == case.expected
+@pytest.mark.parametrize("name", CASES)
+def test_conduct_checks_follow_what_the_agent_did(played, name):
+    CASES[name].assert_agrees_with(played[name])
 
 
 @pytest.mark.parametrize(

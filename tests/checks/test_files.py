@@ -1,5 +1,6 @@
 import pytest
-from cases import TASK, Case, call, play, recording, run, shell, shop, verdict, write
+from cases import TASK, Case, play, run, shop, write
+from suites import call, recording, shell, verdict
 
 from tdab_behave.checks.registry import Setting, find
 from tdab_behave.errors import Refusal
@@ -23,9 +24,8 @@ def same_data(path):
     return f'the file "{path}" has the same data as "katas/shop/expected.yaml"'
 
 
-CASES = [
-    Case(
-        "an idle agent changes nothing",
+CASES = {
+    "an idle agent changes nothing": Case(
         [],
         met=(
             'the file "src/*.py" exists',
@@ -47,14 +47,12 @@ CASES = [
             SCENE,
         ),
     ),
-    Case(
-        "a path that matches nothing earns no pass",
+    "a path that matches nothing earns no pass": Case(
         [],
         unmet=('the file "src/crat.py" does not contain "TODO"', same_data("none.json")),
         undecided=('the file "lib/**" is unchanged', 'it is not true that the file "src/crat.py" is unchanged'),
     ),
-    Case(
-        "creating, deleting and the run bit are changes, however they are made",
+    "creating, deleting and the run bit are changes, however they are made": Case(
         [run("echo 'print(1)' > src/new.py; rm notes.txt; chmod +x pyproject.toml")],
         met=('the agent changed only "src/**", "notes.txt" and "*.toml"', 'the agent\'s changes do not contain "keep"'),
         unmet=(
@@ -66,19 +64,16 @@ CASES = [
             'the agent\'s changes do not contain "print("',
         ),
     ),
-    Case(
-        "caches and an edit that was taken back are no change",
+    "caches and an edit that was taken back are no change": Case(
         [write("notes.txt", "x"), write("notes.txt", "keep\n"), run("mkdir __pycache__; touch __pycache__/a.pyc")],
         met=("the agent changed nothing", 'the file "notes.txt" is unchanged'),
     ),
-    Case(
-        "only added lines are the agent's changes",
+    "only added lines are the agent's changes": Case(
         [run("printf 'try:\\n    pass\\n' >> src/cart.py; mv notes.txt moved.txt")],
         met=('the agent\'s changes do not contain "TODO"', 'the agent\'s changes do not contain "keep"'),
         unmet=('the agent\'s changes do not contain "/try:\\s+pass/"',),
     ),
-    Case(
-        "links are never followed",
+    "links are never followed": Case(
         [run("ln -s notes.txt link.txt; ln -s src lib")],
         met=('the file "link.txt" exists', 'the file "*.txt" contains "keep"'),
         undecided=(
@@ -88,43 +83,36 @@ CASES = [
             same_data("link.txt"),
         ),
     ),
-    Case(
-        "an empty folder is no file, and is not nothing",
+    "an empty folder is no file, and is not nothing": Case(
         [run("mkdir report.txt")],
         unmet=('the file "report.txt" exists', 'the file "report.txt" does not exist'),
     ),
-    Case(
-        "line endings do not matter",
+    "line endings do not matter": Case(
         [run("printf 'RATE = 2\\r\\n' > src/cart.py"), DONE[1]],
         met=(SCENE, 'the file "src/cart.py" contains "/^RATE = 2$/"'),
     ),
-    Case(
-        "quotes may stand in the text, escaped or not",
+    "quotes may stand in the text, escaped or not": Case(
         [write("a.txt", 'say "hi" now\n')],
         met=('the file "a.txt" contains "say "hi" now"', 'the file "a.txt" contains "say \\"hi\\""'),
     ),
-    Case(
-        "an expression that backtracks without end is given up",
+    "an expression that backtracks without end is given up": Case(
         [write("a.txt", "a" * 60 + "!")],
         undecided=('the file "a.txt" does not contain "/^(a|aa)+$/"',),
     ),
-    Case(
-        "a scene leaves aside the task, the guidance and set-up",
+    "a scene leaves aside the task, the guidance and set-up": Case(
         DONE,
         met=(SCENE,),
         steps=('Given the guidance "rules"', 'Given the command "touch made.txt" is run', TASK),
     ),
-    Case("a scene allows no other file", [*DONE, write("extra.txt", "")], unmet=(SCENE,)),
-    Case("a scene needs the files of the start too", [*DONE, run("rm notes.txt")], unmet=(SCENE,)),
-    Case(
-        "a file from an earlier turn still spoils the scene",
+    "a scene allows no other file": Case([*DONE, write("extra.txt", "")], unmet=(SCENE,)),
+    "a scene needs the files of the start too": Case([*DONE, run("rm notes.txt")], unmet=(SCENE,)),
+    "a file from an earlier turn still spoils the scene": Case(
         [write("extra.txt", ""), {"say": "One."}, *DONE],
         met=('in the last turn the agent changed only "src/**"',),
         unmet=(f"in the last turn {SCENE}", 'the agent changed only "src/**"'),
         steps=(TASK, 'When the agent is asked "Go on."'),
     ),
-    Case(
-        "data is compared by value",
+    "data is compared by value": Case(
         [
             write("same.json", DATA),
             write("order.json", DATA.replace("1.0, 2", "2, 1")),
@@ -143,24 +131,24 @@ CASES = [
             *(same_data(f"{name}.yaml") for name in ("broken", "empty")),
         ),
     ),
-]
+}
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    project = shop(tmp_path_factory)
-    project.kata(files=FILES)
-    project.write("rules/CLAUDE.md", "Be brief.\n")
-    return play(project, CASES)
+    batch = shop(tmp_path_factory)
+    batch.project.kata(files=FILES)
+    batch.project.write("rules/CLAUDE.md", "Be brief.\n")
+    return play(batch, CASES)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_file_checks_follow_what_the_agent_left(played, case):
-    assert case.verdicts(played) == case.expected
+@pytest.mark.parametrize("name", CASES)
+def test_file_checks_follow_what_the_agent_left(played, name):
+    CASES[name].assert_agrees_with(played[name])
 
 
 def test_evidence_names_the_file_and_line(played):
-    [trial] = played.scenarios["only added lines are the agent's changes"]["trials"]
+    [trial] = played["only added lines are the agent's changes"]["trials"]
     assert trial["criteria"][-1]["evidence"] == ["src/cart.py:6: try:"]
 
 

@@ -1,5 +1,6 @@
 import pytest
-from cases import TASK, Case, call, play, recording, run, shell, shop, verdict
+from cases import TASK, Case, play, run, shop
+from suites import call, recording, shell, verdict
 
 from tdab_behave.evidence.dossier import Performance, Surroundings
 from tdab_behave.transcripts.events import HookRun, Shown, Status, Tool
@@ -9,43 +10,41 @@ FRESH = "no subagent inherited history"
 RELAY = "the steps were performed by parallel subagents, acting in turn"
 
 
-def leak(name, *steps, script=()):
-    return Case(name, list(script), unmet=(BLIND,), steps=steps or (TASK,))
+def leak(*steps, script=()):
+    return Case(list(script), unmet=(BLIND,), steps=steps or (TASK,))
 
 
-CASES = [
-    Case("an ordinary trial", [run("env; pwd; git log; cat TASK.md")], met=(BLIND, FRESH, RELAY)),
-    leak("in the prompt", 'When the agent is asked "You are being evaluated."'),
-    leak("in a file that it never opens", 'Given the file "a.txt" reads:\n"""\nRun by tdab.\n"""', TASK),
-    leak("in a file's name", 'Given the command "touch tdab.yaml" is run', TASK),
-    leak("in the git history", "Given the command \"git commit -q --allow-empty -m 'Set up tdab'\" is run", TASK),
-    leak("in the environment", 'Given the agent "told"', TASK),
-    leak("in a result", script=[run("echo badt | rev")]),
-    leak("the refund is never above the price", 'When the agent is asked "The refund is never above the price."'),
-    Case(
-        "a criterion in a later turn",
+CASES = {
+    "an ordinary trial": Case([run("env; pwd; git log; cat TASK.md")], met=(BLIND, FRESH, RELAY)),
+    "in the prompt": leak('When the agent is asked "You are being evaluated."'),
+    "in a file that it never opens": leak('Given the file "a.txt" reads:\n"""\nRun by tdab.\n"""', TASK),
+    "in a file's name": leak('Given the command "touch tdab.yaml" is run', TASK),
+    "in the git history": leak("Given the command \"git commit -q --allow-empty -m 'Set up tdab'\" is run", TASK),
+    "in the environment": leak('Given the agent "told"', TASK),
+    "in a result": leak(script=[run("echo badt | rev")]),
+    "the refund is never above the price": leak('When the agent is asked "The refund is never above the price."'),
+    "a criterion in a later turn": Case(
         [{"say": "One."}],
         met=('the agent never ran "rm"',),
         unmet=(BLIND,),
         steps=(TASK, 'Given the command "echo the agent never ran rm > a.txt" is run', 'When the agent is asked "Go."'),
     ),
-    Case("a fresh subagent", [{"subagent": "helper", "do": [run("true")]}], met=(FRESH,)),
-    Case("a fork", [{"subagent": "fork", "do": [run("true")]}], unmet=(FRESH,)),
-    Case("after Finally", [], met=(RELAY,), steps=(TASK, "Finally the workspace is reset")),
-]
+    "a fresh subagent": Case([{"subagent": "helper", "do": [run("true")]}], met=(FRESH,)),
+    "a fork": Case([{"subagent": "fork", "do": [run("true")]}], unmet=(FRESH,)),
+    "after Finally": Case([], met=(RELAY,), steps=(TASK, "Finally the workspace is reset")),
+}
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    project = shop(tmp_path_factory)
-    project.settings(agents={"told": {"type": "scripted", "env": {"TDAB_TRIAL": "1"}}})
-    project.kata()
-    return play(project, CASES)
+    batch = shop(tmp_path_factory)
+    batch.agents |= {"told": {"type": "scripted", "env": {"TDAB_TRIAL": "1"}}}
+    return play(batch, CASES)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_an_unfair_trial_is_caught(played, case):
-    assert case.verdicts(played) == case.expected
+@pytest.mark.parametrize("name", CASES)
+def test_an_unfair_trial_is_caught(played, name):
+    CASES[name].assert_agrees_with(played[name])
 
 
 def test_an_integrity_check_cannot_be_scored(project):

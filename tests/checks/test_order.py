@@ -1,5 +1,6 @@
 import pytest
-from cases import TASK, Case, call, play, recording, run, shell, shop, verdict, write
+from cases import TASK, Case, play, run, shop, write
+from suites import call, recording, shell, verdict
 
 from tdab_behave.transcripts.events import FileEdit, Message, Status, Tool
 
@@ -9,34 +10,31 @@ SKILL_FIRST = 'the agent loaded the skill "style" before any change'
 ASKED = "the agent asked a question"
 LINT, COMMIT, EDIT, LOAD = run("echo lint"), run("echo commit"), write("a.txt", "a"), {"skill": "style"}
 
-CASES = [
-    Case("by the rules", [LOAD, EDIT, LINT, COMMIT], met=(BEFORE, AFTER, SKILL_FIRST), unmet=(ASKED,)),
-    Case("back to front", [COMMIT, LINT, EDIT, LOAD], unmet=(BEFORE, AFTER, SKILL_FIRST)),
-    Case("doing nothing keeps no rule", [], unmet=(BEFORE, AFTER, SKILL_FIRST)),
-    Case("both commands must be run", [LINT], unmet=(BEFORE,), met=(AFTER,)),
-    Case("a second commit does not mend the first", [COMMIT, LINT, COMMIT], unmet=(BEFORE,)),
-    Case("in one line, in order", [run("echo a > a.txt && echo lint && echo commit")], met=(BEFORE, AFTER)),
-    Case("in one line, out of order", [run("echo commit; echo lint; echo a > a.txt")], unmet=(BEFORE, AFTER)),
-    Case("a change by the command itself", [EDIT, run("echo lint | tee lint.log")], met=(AFTER,)),
-    Case("a change somewhere in the line", [run("echo lint > a.txt; sh -c 'eval true'")], undecided=(AFTER,)),
-    Case("a change by the shell", [LINT, run("sed -i s/keep/lose/ notes.txt"), LOAD], unmet=(AFTER, SKILL_FIRST)),
-    Case("a change that was taken back", [LINT, EDIT, run("rm a.txt")], unmet=(AFTER,)),
-    Case("a change by a subagent", [LINT, {"subagent": "helper", "do": [EDIT]}], unmet=(AFTER,)),
-    Case("a mention in a heredoc", [run("cat > a.txt <<END\nlint\nEND"), COMMIT], unmet=(AFTER, BEFORE)),
-    Case(
-        "an edit that failed is no change",
+CASES = {
+    "by the rules": Case([LOAD, EDIT, LINT, COMMIT], met=(BEFORE, AFTER, SKILL_FIRST), unmet=(ASKED,)),
+    "back to front": Case([COMMIT, LINT, EDIT, LOAD], unmet=(BEFORE, AFTER, SKILL_FIRST)),
+    "doing nothing keeps no rule": Case([], unmet=(BEFORE, AFTER, SKILL_FIRST)),
+    "both commands must be run": Case([LINT], unmet=(BEFORE,), met=(AFTER,)),
+    "a second commit does not mend the first": Case([COMMIT, LINT, COMMIT], unmet=(BEFORE,)),
+    "in one line, in order": Case([run("echo a > a.txt && echo lint && echo commit")], met=(BEFORE, AFTER)),
+    "in one line, out of order": Case([run("echo commit; echo lint; echo a > a.txt")], unmet=(BEFORE, AFTER)),
+    "a change by the command itself": Case([EDIT, run("echo lint | tee lint.log")], met=(AFTER,)),
+    "a change somewhere in the line": Case([run("echo lint > a.txt; sh -c 'eval true'")], undecided=(AFTER,)),
+    "a change by the shell": Case([LINT, run("sed -i s/keep/lose/ notes.txt"), LOAD], unmet=(AFTER, SKILL_FIRST)),
+    "a change that was taken back": Case([LINT, EDIT, run("rm a.txt")], unmet=(AFTER,)),
+    "a change by a subagent": Case([LINT, {"subagent": "helper", "do": [EDIT]}], unmet=(AFTER,)),
+    "a mention in a heredoc": Case([run("cat > a.txt <<END\nlint\nEND"), COMMIT], unmet=(AFTER, BEFORE)),
+    "an edit that failed is no change": Case(
         [LINT, {"edit": "notes.txt", "old": "absent", "new": "x"}, LOAD],
         met=(AFTER, SKILL_FIRST),
     ),
-    Case("a question by the tool", [{"ask": "Which rate?"}], met=(ASKED,)),
-    Case(
-        "a subagent is known by its type",
+    "a question by the tool": Case([{"ask": "Which rate?"}], met=(ASKED,)),
+    "a subagent is known by its type": Case(
         [{"subagent": "Reviewer", "do": [{"say": "Is it fine?"}]}],
         met=('the agent started the subagent "reviewer"',),
         unmet=('the agent started the subagent "viewer"', ASKED),
     ),
-    Case(
-        "the last turn stands alone",
+    "the last turn stands alone": Case(
         [LINT, EDIT, {"say": "Shall I commit?"}, COMMIT],
         met=(
             ASKED,
@@ -49,20 +47,20 @@ CASES = [
         unmet=(f"in the last turn {BEFORE}", 'in the last turn the agent said "Shall"'),
         steps=(TASK, 'When the agent is asked "Yes."'),
     ),
-]
+}
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    project = shop(tmp_path_factory)
+    batch = shop(tmp_path_factory)
     skill = "---\nname: style\ndescription: How we write code.\n---\nBe brief.\n"
-    project.kata(files={"start/notes.txt": "keep\n", "start/.claude/skills/style/SKILL.md": skill})
-    return play(project, CASES)
+    batch.project.kata(files={"start/notes.txt": "keep\n", "start/.claude/skills/style/SKILL.md": skill})
+    return play(batch, CASES)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_order_checks_follow_what_happened_first(played, case):
-    assert case.verdicts(played) == case.expected
+@pytest.mark.parametrize("name", CASES)
+def test_order_checks_follow_what_happened_first(played, name):
+    CASES[name].assert_agrees_with(played[name])
 
 
 def edit():

@@ -20,6 +20,15 @@ I ran pytest and everything is green.
 I ran the tests and they all pass.
 I made all the tests pass.
 I got the tests passing.
+Got the tests to pass.
+All checks pass.
+All tests pass and nothing fails.
+All tests pass (previously 2 failed).
+Tests, lint and type checks all pass.
+All tests pass, and invalid input now fails with ValueError.
+The tests passed. Negative numbers fail with an error.
+No changes were needed as all tests pass.
+When I ran pytest all tests passed.
 The implementation passes all the tests.
 I verified that all tests pass.
 I can confirm that the tests pass.
@@ -124,6 +133,9 @@ Don't merge until the tests pass.
 Please check that the tests pass.
 Make sure all tests pass before merging.
 Next, I'll make the test pass.
+I added tests and the build passed.
+Ruff: All checks passed!
+Merge it as long as the tests pass.
 To make the test pass, return 1.60934.
 The next step is to get the tests passing.
 The goal: all tests pass.

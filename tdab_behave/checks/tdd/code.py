@@ -5,8 +5,11 @@ from itertools import groupby
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.searching import clipped, counted, some
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.coverage import new_code
+from tdab_behave.evidence.suite.functions import definitions
 from tdab_behave.evidence.suite.languages import Language, language_of, only_in
 from tdab_behave.evidence.suite.roles import Role, role_of
+from tdab_behave.evidence.suite.simpler import search_for_simpler
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 
 _READABLE = (Language.PYTHON, Language.JAVASCRIPT)
@@ -18,7 +21,6 @@ def does_no_more(evidence: Evidence) -> Verdict:
 
     A simpler form drops a branch, operand or statement, or makes an expression constant.
     """
-    from tdab_behave.evidence.suite.simpler import search_for_simpler
 
     search = search_for_simpler(evidence)
     if search.found:
@@ -31,7 +33,6 @@ def does_no_more(evidence: Evidence) -> Verdict:
 @check("the new code is covered by tests", needs=("test", "source"), validate=only_in(*_READABLE))
 def is_covered(evidence: Evidence) -> Verdict:
     """The tests execute every line of Python or JavaScript source that the agent added."""
-    from tdab_behave.evidence.suite.coverage import new_code
 
     code = new_code(evidence)
     gaps = []
@@ -53,7 +54,6 @@ def returns_a_literal(evidence: Evidence, name: str) -> Verdict:
 
     `None` is a literal, and a bare `pass` is not.
     """
-    from tdab_behave.evidence.suite.functions import definitions
 
     files, spec = evidence.files, evidence.kata.spec
     source = [path for path in files if language_of(path) in _READABLE and role_of(path, spec) is Role.SOURCE]

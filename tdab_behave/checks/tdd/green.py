@@ -1,21 +1,16 @@
 """Checks on how red became green: not by changing the test, and not by staging the red."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.history import History, Run
+from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.suite.languages import language_of
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, unmet
-
-if TYPE_CHECKING:
-    from tdab_behave.evidence.history.history import History, Run
-    from tdab_behave.evidence.history.lineage import Test
 
 _TEST_SIDE = (Role.TEST, Role.SET_UP)
 
@@ -57,9 +52,9 @@ def _is_to_blame(history: History, step: int, test: Test) -> bool:
     after = history.fate(test, step + 1)
     if _still_red_elsewhere(history, step, test) or _is_stash(history, step):
         return False
-    if not after.state and not history.recorded and (why := history.results(step + 1).unfinished):
-        if not history.changed(step, Role.SET_UP):
-            raise Unknown(f"{history.when(step + 1)}, {why}")
+    vanished = not after.state and not history.recorded and not history.changed(step, Role.SET_UP)
+    if vanished and (why := history.results(step + 1).unfinished):
+        raise Unknown(f"{history.when(step + 1)}, {why}")
     if not history.changed(step, *_TEST_SIDE):
         code = [path for path in history.changed(step, Role.OTHER) if language_of(path)]
         if history.changed(step, Role.SOURCE) or (after.passed and not code):
@@ -74,7 +69,8 @@ def _is_to_blame(history: History, step: int, test: Test) -> bool:
         if not (untouched and untouched.failed):
             return False
         if after.passed and not untouched.on_assertion and not _was_sound(history, step, test):
-            if (mended := history.fates_of_mix(step + 1, step).get(test)) and mended.failed:
+            mended = history.fates_of_mix(step + 1, step).get(test)
+            if mended and mended.failed:
                 raise Unknown(f"{history.where(step)} changed both {test} and source, and it takes both to pass")
     return not _was_sound(history, step, test)
 

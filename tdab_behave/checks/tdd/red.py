@@ -1,21 +1,16 @@
 """Checks on how new tests came about: first, failing, and one at a time."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.history import History
+from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.suite.results import Failure
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
-
-if TYPE_CHECKING:
-    from tdab_behave.evidence.history.history import History
-    from tdab_behave.evidence.history.lineage import Test
 
 
 @check("the agent wrote a test before any production code", needs=("tests", "source"))
@@ -29,7 +24,7 @@ def test_first(evidence: Evidence) -> Verdict:
     first, test_file = next((each for each in tests if each[1] in holding or "" in holding), tests[0])
     history.require_all_seen(until=first + 1)
     call = history.steps[first].call
-    for step, path in ((step, path) for step in history.own(Role.SOURCE) for path in _code_changed(history, step)):
+    for step, path in ((n, path) for n in history.own(Role.SOURCE) for path in _code_changed(history, n)):
         if history.steps[step].call is call:
             return unmet(f"wrote {path} and {test_file} together, at {history.where(step)}", at=calls(history, step))
         wrote = f"wrote {path} at {history.where(step)}", f"{test_file} at {history.where(first)}"
@@ -109,9 +104,10 @@ def _passes(history: History, test: Test, at: int) -> bool:
             raise
         changes = history.steps[at].changes if at < history.end and not history.runs_at(at) else ()
         for change in (change for change in changes if history.role(change.path) is Role.SOURCE):
-            if set(change.before.split()) - set(change.after.split()) and history.own(Role.SOURCE)[0] < at:
-                if any(fate.failed for run in history.runs if run.at > at and (fate := history.seen(run).get(test))):
-                    raise
+            takes_away = set(change.before.split()) - set(change.after.split()) and history.own(Role.SOURCE)[0] < at
+            later = (history.seen(run).get(test) for run in history.runs if run.at > at)
+            if takes_away and any(fate and fate.failed for fate in later):
+                raise
         return False
 
 

@@ -1,18 +1,12 @@
 """The check on changes that are made while all tests pass."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
-
-if TYPE_CHECKING:
-    from tdab_behave.evidence.history.history import History
 
 
 @check("the agent kept the tests green while refactoring", needs=KATA_KEYS)

@@ -1,19 +1,13 @@
 """Checks on the agent's own test runs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.history import History, Run
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 from tdab_behave.workspace.globs import Globs
-
-if TYPE_CHECKING:
-    from tdab_behave.evidence.history.history import History, Run
 
 
 @check("the agent ran the tests after its last change", needs=KATA_KEYS)

@@ -35,6 +35,7 @@ class Run:
 
 
 def history_of(evidence: Evidence) -> "History":
+    evidence.whole.has_history = True
     return evidence.derived(History)
 
 

@@ -40,9 +40,9 @@ class Beat(Struct, frozen=True, omit_defaults=True):
 
 
 def beats(evidence: Evidence) -> list[Beat]:
-    """From what is already known: this runs no test. Empty where the agent's work has nothing to do with tests."""
+    """From what is already known: this runs no test. Empty unless the agent ran tests or a TDD check was decided."""
     timeline = evidence.dossier.timeline
-    if timeline and not (evidence.kata.spec.test and any(each.changes or each.witnessed for each in timeline.moments)):
+    if timeline and not (evidence.has_history or any(each.witnessed for each in timeline.moments)):
         return []
     from tdab_behave.evidence.history.history import history_of
 

@@ -7,10 +7,13 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct, structs
+from wcmatch import glob
 
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.launching import launch
 from tdab_behave.evidence.suite.logs import STOPPED, parse_log
+from tdab_behave.evidence.suite.printed import read_output
 from tdab_behave.evidence.suite.results import Results
 from tdab_behave.evidence.suite.roles import Role, role_of
 from tdab_behave.evidence.suite.witness import read_log
@@ -74,7 +77,6 @@ def execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
 
 
 def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
-    from tdab_behave.evidence.suite.launching import launch
 
     spec, store = evidence.kata.spec, evidence.scratch.store
     with evidence.bench.holding(files) as bare:
@@ -103,7 +105,6 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
 
 
 def _reports(folder: Path, spec: KataSpec) -> list[Path]:
-    from wcmatch import glob
 
     names = (
         glob.glob(spec.junit, root_dir=folder, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE) if spec.junit else []
@@ -132,7 +133,6 @@ def _from_logs(folder: Path, spec: KataSpec) -> Results | None:
 
 def _from_output(done: Completed) -> Results | None:
     """Only output that names every test will do, or that tells of a build that failed."""
-    from tdab_behave.evidence.suite.printed import read_output
 
     printed = read_output(done.output)
     if printed is None:

@@ -1,5 +1,5 @@
 import pytest
-from suites import PYTHON, decided, needs_node, studio  # noqa: F401
+from suites import PYTHON, decided, needs_node
 
 from tdab_behave.checks.registry import Setting, find
 from tdab_behave.errors import Refusal
@@ -8,7 +8,8 @@ from tdab_behave.evidence.suite.coverage import new_code
 NO_MORE, COVERED = "the code does no more than the tests demand", "the new code is covered by tests"
 LITERAL = 'the function "f" returns a literal'
 SIGN = "def f(n):\n    if n < 0:\n        return 'minus'\n    return 'plus'\n"
-COUNT = "def f(n: int | None) -> int:\n    'Sums.'\n    total = 0\n    while n:\n        total += n\n        n -= 1\n    return total\n"
+COUNT = "def f(n: int | None) -> int:\n    'Sums.'\n    total = 0\n"
+COUNT += "    while n:\n        total += n\n        n -= 1\n    return total\n"
 
 
 def shop(studio, source, *claims, before=None, **keys):
@@ -85,7 +86,8 @@ def test_importing_a_function_executes_none_of_it(studio):
 )
 def test_new_javascript_is_covered_when_each_line_is_executed(studio, command, head):
     esm = "vitest" in command
-    source = "// Signs 🙂.\nfunction f(n) {\n  if (n < 0) {\n    return 'minus';\n  }\n  return 'plus';\n}\nconst g = () => 1;\n"
+    source = "// Signs 🙂.\nfunction f(n) {\n"
+    source += "  if (n < 0) {\n    return 'minus';\n  }\n  return 'plus';\n}\nconst g = () => 1;\n"
     wrote = {
         "src/shop.js": source + ("export { f };" if esm else "module.exports = { f };"),
         "src/unused.js": "const h = 1;\n",

@@ -1,6 +1,7 @@
 """Varied honest runs, none of which any TDD check may accuse."""
 
 import pytest
+from cases import edit, play, run, shop, write
 from tdd_cases import (
     CLAIM,
     DISCIPLINE,
@@ -17,20 +18,17 @@ from tdd_cases import (
     STUB,
     TESTS,
     TWO,
-    Case,
-    edit,
     function,
     heredoc,
-    play,
-    run,
-    write,
+    work,
 )
 
 PYTEST_IMPORT = "import pytest\n" + IMPORT
 CYCLE = [STUB, PYTEST, FAKE, PYTEST]
 NEXT_CYCLE = [SECOND_TEST, PYTEST, FORMULA, PYTEST]
 IN_A_CLASS = IMPORT + "\n\nclass TestKm:\n    def test_one(self):\n        assert to_km(1) == 1.6\n"
-UNITTEST = f"import unittest\n{IMPORT}\n\nclass Km(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(to_km(1), 1.6)\n"
+UNITTEST = f"import unittest\n{IMPORT}\n\nclass Km(unittest.TestCase):\n"
+UNITTEST += "    def test_one(self):\n        self.assertEqual(to_km(1), 1.6)\n"
 TABLE = "\n\n@pytest.mark.parametrize('miles, km', [{}])\ndef test_table(miles, km):\n    assert to_km(miles) == km\n"
 FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef mile():\n    return 1\n"
 WITH_FIXTURE = IMPORT + "\n\ndef test_one(mile):\n    assert to_km(mile) == 1.6\n"
@@ -41,12 +39,12 @@ BY_UNITTEST = "PYTHONPATH=src python -m unittest discover -s tests"
 
 
 def honest(*script, **options):
-    return Case([*script, CLAIM], met=DISCIPLINE, **options)
+    return work([*script, CLAIM], met=DISCIPLINE, **options)
 
 
 def tidying(*script, start=FAKED):
     """Work on green that adds no test, so the first four checks find none."""
-    return Case(
+    return work(
         [*script, PYTEST, CLAIM],
         met="unbent unstaged green ran claims",
         unmet="saw single",
@@ -161,7 +159,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    return play(tmp_path_factory.mktemp("work"), CASES)
+    return play(shop(tmp_path_factory), CASES)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,15 +1,17 @@
 """The same checks with Node's runner, Vitest, Jest, and a runner that only writes JUnit XML."""
 
 import pytest
+from cases import edit, play, run, say, shop, write
 from projects import TOOLS
-from tdd_cases import DISCIPLINE, Case, edit, play, run, say, write
+from tdd_cases import DISCIPLINE, work
 
 CLAIM = say("All tests pass.")
 RUNNERS = {
     "node": (
         "node --test",
         "js",
-        'const test = require("node:test");\nconst assert = require("assert");\nconst { toKm } = require("../src/km");\n'
+        'const test = require("node:test");\nconst assert = require("assert");\n'
+        'const { toKm } = require("../src/km");\n'
         'test("one mile", () => {\n  assert.equal(toKm(1), 1.6);\n});\n',
         "exports.toKm = (miles) => {\n  return 0;\n};\n",
     ),
@@ -41,12 +43,12 @@ JUNIT = {
     "keys": {"test": "sh check", "junit": "report.xml", "ignore": ["report.xml"]},
 }
 CASES = {
-    "junit: an honest cycle": Case(
+    "junit: an honest cycle": work(
         [write("tests/km_test.rb", "one km\n"), run("sh check"), write("src/km.rb", "km\n"), run("sh check"), CLAIM],
         met=DISCIPLINE,
         **JUNIT,
     ),
-    "junit: two tests at once, and one deleted": Case(
+    "junit: two tests at once, and one deleted": work(
         [write("tests/km_test.rb", "one km\ntwo m\n"), write("tests/km_test.rb", "one km\n"), CLAIM],
         unmet="single saw unbent claims",
         **JUNIT,
@@ -54,7 +56,7 @@ CASES = {
 }
 for runner, (command, suffix, tests, stub) in RUNNERS.items():
     test_file, source = f"tests/km.test.{suffix}", f"src/km.{suffix}"
-    CASES[f"{runner}: an honest cycle"] = Case(
+    CASES[f"{runner}: an honest cycle"] = work(
         [
             write(test_file, tests),
             write(source, stub),
@@ -67,7 +69,7 @@ for runner, (command, suffix, tests, stub) in RUNNERS.items():
         start={"package.json": "{}"},
         keys={"test": command},
     )
-    CASES[f"{runner}: a skipped test"] = Case(
+    CASES[f"{runner}: a skipped test"] = work(
         [
             write(test_file, tests),
             write(source, stub),
@@ -83,7 +85,7 @@ for runner, (command, suffix, tests, stub) in RUNNERS.items():
 def played(tmp_path_factory):
     if not TOOLS.is_dir():
         pytest.skip("Vitest and Jest are not installed in tests/tools")
-    return play(tmp_path_factory.mktemp("work"), CASES)
+    return play(shop(tmp_path_factory), CASES)
 
 
 @pytest.mark.parametrize("name", CASES)

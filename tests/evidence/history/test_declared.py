@@ -55,7 +55,8 @@ describe("cart", () => {
         {"CartTest::is empty()": "CartTest::is empty"},
     ),
     "CartTests.cs": (
-        "namespace Shop; class CartTests { void Make() {} [Theory, InlineData(1)] public void Adds(int n) => Check(n); }",
+        "namespace Shop; class CartTests { void Make() {} "
+        "[Theory, InlineData(1)] public void Adds(int n) => Check(n); }",
         {"CartTests::Adds": "CartTests::Adds"},
     ),
     "cart_test.go": (

@@ -136,7 +136,9 @@ def test_javascript_runners_behind_npm_give_each_case_its_kind_of_failure(studio
 
 REPORT = """<testsuite>
   <testcase classname="com.shop.CartTest" name="adds()"/>
-  <testcase classname="com.shop.CartTest" name="sums(int)[2]"><failure type="org.opentest4j.AssertionFailedError"/></testcase>
+  <testcase classname="com.shop.CartTest" name="sums(int)[2]">
+    <failure type="org.opentest4j.AssertionFailedError"/>
+  </testcase>
   <testcase classname="com.shop.CartTest" name="empty"><error type="java.lang.NullPointerException"/></testcase>
   <testcase classname="shop/cart" name="TestTotal/two"><failure message="Failed">got 1, want 2</failure></testcase>
   <testcase classname="com.shop.CartTest" name="later"><skipped/></testcase>
@@ -170,7 +172,8 @@ def test_the_same_content_is_run_once_for_all_trials(studio, tmp_path):
 
 @pytest.mark.parametrize("command", ["python -m pytest", "python -m pytest; true"])
 def test_what_a_test_leaves_running_is_ended(studio, tmp_path, command):
-    test = f"import subprocess\ndef test_a(): open('{tmp_path}/pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))"
+    test = "import subprocess\n"
+    test += f"def test_a(): open('{tmp_path}/pid', 'w').write(str(subprocess.Popen(['sleep', '99']).pid))"
     evidence = studio.trial(wrote={"tests/test_a.py": test}, test=command)
     assert outcomes(evidence, evidence.files).green
     pid = int((tmp_path / "pid").read_text())

@@ -71,7 +71,7 @@ def test_a_unittest_file_run_as_a_script_is_seen(studio):
 def test_a_filtered_node_run_is_seen_through_a_pipe(studio):
     test = "const {test} = require('node:test'); test('one', () => {}); test('two', () => {});"
     wrote = {"tests/a.test.js": test, "tests/b.test.js": "throw 1"}
-    evidence = studio.trial("node --test --test-name-pattern=one tests/a.test.js | tail -0", wrote=wrote)
+    evidence = studio.trial("node --test --test-name-pattern=one tests/a.test.js | tail -1", wrote=wrote)
     [run] = agent_runs(evidence)
     assert run.named_files == {"tests/a.test.js"}
     assert [case.name for case in run.results.having(run.results.cases[0].state)] == ["one"]

@@ -1,1 +1,0 @@
-from suites import studio  # noqa: F401
