@@ -107,7 +107,7 @@ class Terminal(Command):
         profile, workspace = self.engagement.profile, self._program.within(self.engagement.workspace)
         first, *rest = workspace.command_line(self._program.argv)
         env = {**workspace.env, "TERM": profile.environment().get("TERM", "xterm-256color")}
-        self._child = pexpect.spawn(first, rest, cwd=str(workspace.path), env=env, dimensions=(ROWS, COLUMNS))  # type: ignore[arg-type]
+        self._child = pexpect.spawn(first, rest, cwd=str(workspace.path), env=env, dimensions=(ROWS, COLUMNS))
         os.set_blocking(self._child.child_fd, False)
 
     def _type(self, prompt: str, deadline: Deadline) -> None:

@@ -47,11 +47,13 @@ def run(
     deadline: Deadline,
     stdin: str = "",
     on_line: Callable[[bytes], bool] | None = None,
+    on_stderr: Callable[[bytes], None] | None = None,
 ) -> Completed:
     """Run a program to its end. What it leaves running in the background is not waited for.
 
     `on_line` gets each line of standard output as it comes, and answers whether the program has now said all that it
-    should. If so, and no further line says otherwise, it is ended after a short grace.
+    should. If so, and no further line says otherwise, it is ended after a short grace. `on_stderr` gets that stream
+    as it comes.
     """
     pipe = subprocess.PIPE
     try:
@@ -60,6 +62,7 @@ def run(
         raise Fault(f"could not start {argv[0]}: {error}") from None
     with process:
         pump = _Pump(process, stdin.encode(errors="replace"), on_line)
+        pump.on_stderr = on_stderr
         try:
             overrun = pump.until_end(deadline)
         finally:
@@ -75,6 +78,7 @@ class _Pump:
         assert process.stdin and process.stdout and process.stderr
         self.stdout, self.stderr = bytearray(), bytearray()
         self._process, self._input, self._unsent, self._on_line = process, process.stdin, memoryview(stdin), on_line
+        self.on_stderr: Callable[[bytes], None] | None = None
         self._line_start = 0
         self._finished_at: float | None = None
         self._pipes = selectors.PollSelector()
@@ -112,6 +116,8 @@ class _Pump:
                 key.data.extend(chunk)
                 if key.data is self.stdout and b"\n" in chunk:
                     self._deliver(self.stdout.rindex(b"\n") + 1)
+                elif key.data is self.stderr and self.on_stderr:
+                    self.on_stderr(chunk)
             else:
                 self._pipes.unregister(key.fileobj)
         return bool(ready)

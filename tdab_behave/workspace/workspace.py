@@ -80,11 +80,15 @@ class Workspace:
         return self.confinement.wrap(argv, self.path) if self.confinement else list(argv)
 
     def run(
-        self, argv: Sequence[str], deadline: Deadline, stdin: str = "", on_line: Callable[[bytes], bool] | None = None
+        self,
+        argv: Sequence[str],
+        deadline: Deadline,
+        stdin: str = "",
+        on_line: Callable[[bytes], bool] | None = None,
+        on_stderr: Callable[[bytes], None] | None = None,
     ) -> Completed:
-        return run(
-            self.command_line(argv), cwd=self.path, env=self.env, deadline=deadline, stdin=stdin, on_line=on_line
-        )
+        line, env = self.command_line(argv), self.env
+        return run(line, cwd=self.path, env=env, deadline=deadline, stdin=stdin, on_line=on_line, on_stderr=on_stderr)
 
     def shell(self, command: str, deadline: Deadline) -> Completed:
         return self.run(["bash", "-c", command], deadline)

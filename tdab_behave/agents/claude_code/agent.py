@@ -7,17 +7,19 @@ from pathlib import Path
 from msgspec import structs
 
 from tdab_behave.agents.agent import Engagement, Extras
-from tdab_behave.agents.claude_code import access, launch
+from tdab_behave.agents.claude_code import launch
+from tdab_behave.agents.claude_code.access import Access
 from tdab_behave.agents.claude_code.approvals import Approvals
 from tdab_behave.agents.claude_code.guidance import SETTINGS_FILES, require_loadable
-from tdab_behave.agents.claude_code.permissions import allow_rules, require_restricted
-from tdab_behave.agents.claude_code.player import Player
+from tdab_behave.agents.claude_code.permissions import rules_in
+from tdab_behave.agents.claude_code.player import ClaudePlayer
 from tdab_behave.agents.claude_code.session import Session
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
 from tdab_behave.agents.claude_code.turn import Turn
-from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, Json, priced
+from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, Json, attempting, flags, priced
 from tdab_behave.agents.headless.faults import service_fault
-from tdab_behave.agents.script import Action, Playhead
+from tdab_behave.agents.headless.permissions import commands_in
+from tdab_behave.agents.script import Action
 from tdab_behave.agents.scripted_model import messages
 from tdab_behave.agents.scripted_model.model import ScriptedModel
 from tdab_behave.errors import no_such
@@ -47,6 +49,7 @@ def usage_of(profile: Profile, reader: ClaudeCodeReader) -> Usage:
 class ClaudeCode(HeadlessAgent):
     program_name = "claude"
     install = "pip install 'tdab-behave[claude]'"
+    access = Access
     quiet = launch.QUIET
 
     def __init__(self, engagement: Engagement) -> None:
@@ -63,7 +66,7 @@ class ClaudeCode(HeadlessAgent):
             engagement, self.allowed, self.serve(Approvals(lambda prompt: self._turn.decide(prompt))).url
         )
         self.scripted_model = self.serve(ScriptedModel(messages, lambda query: self._player.choose(query)))
-        self._player = Player(engagement.playhead, self.workspace.path)
+        self._player = ClaudePlayer(engagement.playhead, self.workspace.path)
         folder = Path(self.workspace.env.get("CLAUDE_CONFIG_DIR") or self.workspace.home / ".claude")
         self._session = Session(folder / "projects")
         defaults = {
@@ -81,28 +84,21 @@ class ClaudeCode(HeadlessAgent):
         return program if program and program.is_file() else None
 
     @classmethod
-    def credentials(cls, profile: Profile) -> list[str]:
-        return [] if cls.rehearses(profile) else access.secrets()
-
-    @classmethod
     def preflight(cls, profile: Profile, scratch: Scratch) -> str:
         if profile.effort not in (None, *_EFFORTS):
             raise no_such("effort", str(profile.effort), _EFFORTS)
-        version = super().preflight(profile, scratch)
-        if not cls.rehearses(profile):
-            access.Access(profile, scratch).check()
-        return version
+        return super().preflight(profile, scratch)
 
     @classmethod
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         require_loadable(files, guidance, extras)
 
     @classmethod
-    def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
-        require_restricted(allow_rules(allowed, (files[path] for path in SETTINGS_FILES if path in files)))
+    def allowed_by_guidance(cls, files: Files) -> list[str]:
+        return commands_in(rules_in(files[path] for path in SETTINGS_FILES if path in files), "Bash")
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
-        resuming = ["--resume", self._conversation] if self._conversation else []
+        resuming = flags({"--resume": self._conversation})
         settings = self._launch.settings(self._hook.settings)
         rehearsing = self.rehearses(self.profile)
         self._turn = Turn(self._reader, self._hook, self.workspace, deadline, self._player if rehearsing else None)
@@ -116,7 +112,7 @@ class ClaudeCode(HeadlessAgent):
 
     def attempt(self, action: Action, deadline: Deadline) -> None:
         """In a conversation of its own, so that a live model is never told that it tried this."""
-        script, self._player = self._player, Player(Playhead([action, Action(say="Done.")]), self.workspace.path)
+        script, self._player = self._player, ClaudePlayer(attempting(action), self.workspace.path)
         self._turn = Turn(self._reader, self._hook, self.workspace, deadline, self._player, attempt=True)
         try:
             self._rehearse(ATTEMPT_PROMPT, [], self._launch.attempt_settings(self._hook.settings, self._hook.mark))
@@ -146,25 +142,17 @@ class ClaudeCode(HeadlessAgent):
         choices = {"--model": profile.model, "--effort": profile.effort}
         if profile.price is None:
             choices["--max-budget-usd"] = f"{profile.max_cost:f}"
-        arguments = [*resuming, *(word for flag, value in choices.items() if value for word in (flag, value))]
         try:
-            with access.Access(profile, self.engagement.scratch).granted(self.workspace) as workspace:
-                self._run(prompt, arguments, settings, workspace)
+            with Access(profile, self.engagement.scratch).granted(self.workspace) as workspace:
+                self._run(prompt, [*resuming, *flags(choices)], settings, workspace)
         finally:
             self._usage = usage_of(profile, self._reader)
-        if (self._usage.cost or 0) > profile.max_cost:
-            raise self.past_cost_limit()
+        self.require_within_cost(self._usage)
 
     def _run(self, prompt: str, arguments: list[str], settings: Json, workspace: Workspace) -> None:
         moves_left = max(self.profile.max_turns - self._moves, 1)
-        arguments = [
-            *self._launch.arguments,
-            *arguments,
-            "--max-turns",
-            str(moves_left),
-            "--settings",
-            json.dumps(settings),
-        ]
+        limits = flags({"--max-turns": str(moves_left), "--settings": json.dumps(settings)})
+        arguments = [*self._launch.arguments, *arguments, *limits]
         start = len(self._reader.events)
         self._reader.ask(prompt)
         self._hook.start_turn()

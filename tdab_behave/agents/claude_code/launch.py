@@ -8,7 +8,7 @@ from tdab_behave.agents.agent import Engagement
 from tdab_behave.agents.claude_code import approvals
 from tdab_behave.agents.claude_code.access import PROVIDERS
 from tdab_behave.agents.claude_code.guidance import SETTINGS_FILES
-from tdab_behave.agents.claude_code.permissions import allow_rules
+from tdab_behave.agents.claude_code.permissions import rules_for, rules_in
 from tdab_behave.agents.headless.base import Json
 from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY
@@ -62,7 +62,7 @@ class Launch:
         theirs = (
             file.read_text("utf-8-sig", "replace") for name in SETTINGS_FILES if (file := self._folder / name).is_file()
         )
-        allowed = allow_rules(self._allowed, theirs) + [f"Read(/{holder}/**)" for holder in self._plugins]
+        allowed = [*rules_for(self._allowed), *rules_in(theirs), *(f"Read(/{each}/**)" for each in self._plugins)]
         rules = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**")
         return {
             "hooks": hooks,

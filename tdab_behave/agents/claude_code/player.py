@@ -1,34 +1,30 @@
 """A script, played as the moves of Claude Code's model."""
 
-import copy
 import json
 from pathlib import Path
 
 from tdab_behave.agents.script import Action, Playhead
 from tdab_behave.agents.scripted_model.model import Move, Query, Use
+from tdab_behave.agents.scripted_model.player import Player, job_of
 
 # Claude Code's words when it wants a file read before it is written, and when a reply is empty.
 _READ_FIRST = ("has not been read yet", "modified since read")
 _NUDGE = "previous response had no visible output"
 
 
-class Player:
+class ClaudePlayer(Player):
     def __init__(self, playhead: Playhead, folder: Path) -> None:
-        self.uncounted: set[str] = set()
-        """The ids of the calls that the CLI made necessary, which are no part of the script."""
-        self._folder = folder
-        self._playheads: dict[str | None, Playhead] = {None: playhead}
-        self._starting = Playhead()
+        super().__init__(playhead, folder)
         self._last: Move | None = None
         self._retry: Use | None = None
 
-    def choose(self, query: Query) -> Move:
-        if not query.tools:
-            return "OK"
-        self._last = self._next(query)
+    def move(self, query: Query) -> Move:
+        move = self._forced(query)
+        self._last = super().move(query) if move is None else move
         return self._last
 
-    def _next(self, query: Query) -> Move:
+    def _forced(self, query: Query) -> Move | None:
+        """A read and a second try, of a file that it would not write unread; or silence again, when it nudges."""
         if self._retry and self._last is not self._retry:
             return self._retry
         retried, self._retry = self._retry, None
@@ -41,16 +37,21 @@ class Player:
             self.uncounted |= {writing.id, read.id}
             self._retry = Use(writing.name, writing.input)
             return read
-        agent = query.request.headers.get("x-claude-code-agent-id")
-        if agent not in self._playheads:
-            self._playheads[agent], self._starting = self._starting, Playhead()
-        action = self._playheads[agent].next()
-        return self._move(action, self._playheads[agent], query) if action else ""
+        return None
 
-    def _move(self, action: Action, playhead: Playhead, query: Query) -> Move:
+    def subagent_of(self, query: Query) -> str | None:
+        return query.request.headers.get("x-claude-code-agent-id")
+
+    def tool_name(self, name: str) -> str:
+        return name
+
+    def ask(self, question: str, query: Query) -> Move:
+        options = [{"label": label, "description": label} for label in ("Yes", "No")]
+        asked = {"question": question, "header": "Question", "options": options, "multiSelect": False}
+        return Use("AskUserQuestion", {"questions": [asked]})
+
+    def use(self, action: Action, query: Query) -> Use:
         match action:
-            case Action(say=str(words)):
-                return words
             case Action(skill=str(skill)):
                 return Use("Skill", {"skill": skill})
             case Action(read=str(path)):
@@ -60,22 +61,13 @@ class Player:
             case Action(edit=str(path)):
                 change = {"old_string": action.old, "new_string": action.new}
                 return Use("Edit", {"file_path": self._absolute(path), **change})
-            case Action(run=str(command)):
-                return Use("Bash", {"command": command})
-            case Action(ask=str(question)):
-                options = [{"label": label, "description": label} for label in ("Yes", "No")]
-                asked = {"question": question, "header": "Question", "options": options, "multiSelect": False}
-                return Use("AskUserQuestion", {"questions": [asked]})
             case Action(subagent=str(kind)):
-                # A copy draws its branches from the same seed.
-                self._starting = copy.copy(playhead)
-                self._starting.load(action.do or ())
-                job = {"subagent_type": kind, "description": "Subtask", "prompt": action.prompt or "Do your part."}
+                job = {"subagent_type": kind, "description": "Subtask", "prompt": job_of(action)}
                 return Use("Task" if "Task" in query.tools else "Agent", job)
-        return Use(str(action.tool), json.loads(action.input or "{}"))
+        return Use("Bash", {"command": action.run})
 
     def _absolute(self, path: str) -> str:
-        return path if path.startswith("~/") else str(self._folder / path)
+        return path if path.startswith("~/") else str(self.folder / path)
 
 
 def _since_the_last_move(query: Query) -> str:

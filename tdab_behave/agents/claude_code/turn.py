@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tdab_behave.agents.claude_code.approvals import SERVER
-from tdab_behave.agents.claude_code.player import Player
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
 from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
 from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.scripted_model.player import Player
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.transcripts.events import Call, Event, HookRun, Status, Tool

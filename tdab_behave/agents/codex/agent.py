@@ -5,16 +5,16 @@ approval, and takes a bypass flag to run hooks or to work inside another sandbox
 """
 
 import json
-import os
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from tdab_behave.agents.agent import Engagement, Extras
-from tdab_behave.agents.codex.guidance import require_loadable
+from tdab_behave.agents.codex.access import Access
+from tdab_behave.agents.codex.guidance import allowed_commands, require_loadable
 from tdab_behave.agents.codex.player import SKILLS, CodexPlayer
 from tdab_behave.agents.codex.server import AppServer, Requests
 from tdab_behave.agents.codex.turn import Turn
+from tdab_behave.agents.headless.access import named
 from tdab_behave.agents.headless.base import Json
 from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.headless.stored import StoredSessionAgent
@@ -58,8 +58,7 @@ _SCRIPTED_TRAITS = {
 class Codex(StoredSessionAgent):
     program_name = "codex"
     install = "npm install -g @openai/codex"
-    log_in = "Run: codex login"
-    key_variables = ("CODEX_API_KEY", "OPENAI_API_KEY")
+    access = Access
     rules_file = "AGENTS.md"
     skills_folder = SKILLS[0]
     reader = CodexRolloutReader
@@ -68,25 +67,23 @@ class Codex(StoredSessionAgent):
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
-        self._turn = Turn(self)
+        self._turn: Turn
         self._hook = self.hook_command(lambda given: self._turn.on_hook(given))
         servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, engagement.scratch.project)
         self._servers_config = {f"mcp_servers.{name}": _server(server) for name, server in servers.items()}
         self.workspace = self.workspace.opened(readable).with_env({"CODEX_HOME": str(self.home)})
 
     @classmethod
-    def login_file(cls) -> Path:
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "auth.json"
+    def allowed_by_guidance(cls, files: Files) -> list[str]:
+        return allowed_commands(files)
 
     @classmethod
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
 
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
-        self._turn = turn = Turn(self)
-        key = next((workspace.env[name] for name in self.key_variables if name in workspace.env), None)
-        self._configure(None if self.conversation.player else key, deadline)
-        program = self.program
+        self._turn = turn = Turn(self, deadline)
+        self._configure(workspace, deadline)
         with closing(AppServer(workspace.tmp, self._requests(prompt), turn.answer)) as server:
 
             def hear(message: Json) -> bool:
@@ -98,11 +95,7 @@ class Codex(StoredSessionAgent):
                     server.close()
                 return turn.over
 
-            self.program = replace(program, argv=(*server.launcher(), *program.argv))
-            try:
-                self.converse(["app-server"], "", deadline, hear, workspace)
-            finally:
-                self.program = program
+            self.converse(["app-server"], "", deadline, hear, workspace, server.launcher())
         if turn.fault:
             raise turn.fault
 
@@ -143,19 +136,20 @@ class Codex(StoredSessionAgent):
             },
         )
 
-    def _configure(self, key: str | None, deadline: Deadline) -> None:
+    def _configure(self, workspace: Workspace, deadline: Deadline) -> None:
         """Written before each turn, since the agent can change its own home."""
-        url = self.scripted_model.url if self.conversation.player else self.profile.base_url
+        url, key = workspace.env.get(Access.url_variable), next(iter(named(Access.keys, workspace.env).values()), None)
         provider = _PROVIDER.format(url=json.dumps(url), keyed=json.dumps(bool(key))) if url else ""
         if self.conversation.player:
             (self.home / "models.json").write_bytes(self._catalogue(deadline))
             provider += 'model_catalog_json = "models.json"\n'
-        workspace = json.dumps(str(self.workspace.path), ensure_ascii=False)
-        (self.home / "config.toml").write_text(_CONFIG.format(workspace=workspace, provider=provider), encoding="utf-8")
+        folder = json.dumps(str(workspace.path), ensure_ascii=False)
+        (self.home / "config.toml").write_text(_CONFIG.format(workspace=folder, provider=provider), encoding="utf-8")
         ours = [{"hooks": [{"type": "command", "command": self._hook}]}]
         (self.home / "hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": ours, "PostToolUse": ours}}))
         if key:
-            # The server, unlike `codex exec`, takes no key from its environment.
+            # The server, unlike `codex exec`, takes no key from its environment. A link there is to the user's login.
+            (self.home / "auth.json").unlink(missing_ok=True)
             (self.home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": key}))
 
     def _catalogue(self, deadline: Deadline) -> bytes:

@@ -1,6 +1,9 @@
 """Guidance that Codex would silently not load."""
 
+import ast
 import tomllib
+from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from tdab_behave.agents.agent import Extras
@@ -25,11 +28,9 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, liv
     rules = ("AGENTS.md", "AGENTS.override.md", *config.get("project_doc_fallback_filenames", ()))
     require_rules_file(guidance, rules, "Codex")
     require_portable(files, guidance, extras, (_HOOKS, _CONFIG, *rules), SKILLS, live)
-    if "AGENTS.md" in guidance and "project_doc_max_bytes" not in config:
-        if len(files.content("AGENTS.md")) > _MAX_RULES_BYTES:
-            raise Refusal(
-                f"AGENTS.md: Codex cuts it off at 32 KiB. Shorten it, or set project_doc_max_bytes in {_CONFIG}."
-            )
+    too_long = "AGENTS.md" in guidance and len(files.content("AGENTS.md")) > _MAX_RULES_BYTES
+    if too_long and "project_doc_max_bytes" not in config:
+        raise Refusal(f"AGENTS.md: Codex cuts it off at 32 KiB. Shorten it, or set project_doc_max_bytes in {_CONFIG}.")
     with located(_CONFIG):
         if False in (mapping(config.get("features")).get(name) for name in ("hooks", "codex_hooks")):
             raise Refusal("turning hooks off would also stop the hook that takes snapshots. Take that line out.")
@@ -39,6 +40,27 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, liv
         written = json_object(_HOOKS, files[_HOOKS])
         with located(_HOOKS):
             require_hooks(written.get("hooks"), _EVENTS, _RENAMED, files, ".codex")
+
+
+def allowed_commands(files: Files) -> list[str]:
+    """From the rules in `.codex/rules`. One with no `decision` allows, and a list in a pattern offers a choice."""
+    texts = (files[path] for path in files if path.startswith(".codex/rules/"))
+    starts: list[str] = []
+    for call in (call for text in texts for call in _calls_in(text)):
+        given = {key.arg: key.value for key in call.keywords}
+        with suppress(KeyError, TypeError, ValueError):
+            if "decision" not in given or ast.literal_eval(given["decision"]) == "allow":
+                words = ([word] if isinstance(word, str) else word for word in ast.literal_eval(given["pattern"]))
+                starts += map(" ".join, product(*words))
+    return starts
+
+
+def _calls_in(rules: str) -> list[ast.Call]:
+    """The rules' language, Starlark, has Python's syntax."""
+    try:
+        return [node for node in ast.walk(ast.parse(rules)) if isinstance(node, ast.Call)]
+    except (SyntaxError, ValueError) as error:
+        raise Refusal(f".codex/rules: Codex cannot read these rules: {error}.") from None
 
 
 def _config(files: Files) -> dict[str, Any]:

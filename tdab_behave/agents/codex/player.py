@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tdab_behave.agents.script import Action
 from tdab_behave.agents.scripted_model.model import Query, Use
-from tdab_behave.agents.scripted_model.player import Player
+from tdab_behave.agents.scripted_model.player import Player, job_of
 from tdab_behave.agents.scripted_model.responses import TEXT
 from tdab_behave.transcripts.lines import mapping, record_in, string
 
@@ -38,7 +38,7 @@ class CodexPlayer(Player):
     def tool_name(self, name: str) -> str:
         return re.sub(r"^(mcp__.+?)__", r"\1.", name)
 
-    def use(self, action: Action) -> Use:
+    def use(self, action: Action, query: Query) -> Use:
         match action:
             case Action(skill=str(skill)):
                 return _shell(f"cat {shlex.quote(self.skill_file(skill, *SKILLS))}")
@@ -50,7 +50,7 @@ class CodexPlayer(Player):
                 return _patch(f"*** Update File: {path}", *_hunk(self._text_of(path), old, new))
             case Action(subagent=str(kind)):
                 known = {"general-purpose": {}, "fork": {"fork_context": True}}
-                job = {"message": action.prompt or "Do your part.", **known.get(kind, {"agent_type": kind})}
+                job = {"message": job_of(action), **known.get(kind, {"agent_type": kind})}
                 return Use(f"{_SUBAGENTS}.spawn_agent", job)
         return _shell(str(action.run))
 

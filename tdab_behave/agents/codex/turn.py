@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from tdab_behave.agents.codex.approvals import permits_command, permits_paths
 from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
-from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.headless.faults import service_fault, wait_in
+from tdab_behave.agents.headless.permissions import permits_command, permits_paths
 from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.errors import Fault
+from tdab_behave.processes.deadline import Deadline
 from tdab_behave.transcripts.events import Call, HookRun, Tool, Usage, total
 from tdab_behave.transcripts.formats.codex.calls import call_from, command_line
 from tdab_behave.transcripts.lines import mapping, string
@@ -18,6 +19,7 @@ _REACHES_THE_MODEL = ("feedback", "context")
 @dataclass
 class Turn:
     agent: StoredSessionAgent
+    deadline: Deadline
     fault: Fault | None = None
     _begun: bool = False
     _threads_at_work: set[str] = field(default_factory=set)
@@ -62,6 +64,8 @@ class Turn:
                 self._threads_at_work.discard(news["threadId"])
                 if news["turn"]["status"] == "failed":
                     self.fault = self.fault or _fault_in(mapping(news["turn"].get("error")))
+            case "error" if news.get("willRetry"):
+                self.deadline.extend(wait_in(string(news["error"].get("additionalDetails"))) or 0)
             case "item/started" if item.get("type") == "fileChange":
                 ends = ((change["path"], change["kind"].get("move_path")) for change in item["changes"])
                 self._patched[item["id"]] = [path for both in ends for path in both if path]

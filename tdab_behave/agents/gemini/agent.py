@@ -1,17 +1,18 @@
 """The `gemini` agent."""
 
 import json
-import os
-from pathlib import Path
+import re
 
 from tdab_behave.agents.agent import Engagement, Extras
-from tdab_behave.agents.gemini.guidance import require_loadable
+from tdab_behave.agents.gemini.access import KEY, VERTEX, Access
+from tdab_behave.agents.gemini.guidance import allowed_commands, require_loadable
 from tdab_behave.agents.gemini.hooks import Hooks, place_stand_in
 from tdab_behave.agents.gemini.player import NO_FORK, SKILLS, GeminiPlayer
-from tdab_behave.agents.headless.base import Json
+from tdab_behave.agents.headless.base import Json, flags
 from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.headless.permissions import LOOKING
 from tdab_behave.agents.headless.servers import placed_servers
-from tdab_behave.agents.headless.stored import LOOKING, StoredSessionAgent
+from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.agents.script import Script, every_action
 from tdab_behave.agents.scripted_model import generate_content
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY
@@ -23,20 +24,21 @@ from tdab_behave.transcripts.lines import mapping, string
 from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
-_VERTEX = "GOOGLE_GENAI_USE_VERTEXAI"
+# Its own sandbox is a container, which it would download, and which has neither our hook nor the kata's Python.
+_QUIET = {"GEMINI_TELEMETRY_ENABLED": "false", "GEMINI_CLI_NO_RELAUNCH": "true", "GEMINI_SANDBOX": "false"}
 _RULE = '[[rule]]\ntoolName = {tools}\ndecision = "allow"\npriority = 1\n{more}\n'
 _ANY_COMMAND = 'commandRegex = "."\nallowRedirection = true\nallowCommandSubstitution = true\n'
 _ATTEMPTS = 4
 """Of a request to a busy or broken service. Its own ten take minutes."""
+_RETRY = re.compile(rb"Retrying after (\d+)ms|^Attempt (\d+) failed.* Retrying with backoff", re.MULTILINE)
 
 
 class Gemini(StoredSessionAgent):
     keys = StoredSessionAgent.keys - {"effort"}
     program_name = "gemini"
     install = "npm install -g @google/gemini-cli"
-    log_in = "Run gemini and sign in with Google"
-    key_variables = ("GEMINI_API_KEY", _VERTEX)
-    quiet = {"GEMINI_TELEMETRY_ENABLED": "false", "GEMINI_CLI_NO_RELAUNCH": "true"}  # noqa: RUF012
+    access = Access
+    quiet = _QUIET
     rules_file = "GEMINI.md"
     skills_folder = SKILLS[0]
     reader = GeminiSessionReader
@@ -58,8 +60,8 @@ class Gemini(StoredSessionAgent):
         self._result: Json | None = None
 
     @classmethod
-    def login_file(cls) -> Path:
-        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "oauth_creds.json"
+    def allowed_by_guidance(cls, files: Files) -> list[str]:
+        return allowed_commands(files)
 
     @classmethod
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
@@ -71,29 +73,27 @@ class Gemini(StoredSessionAgent):
             raise Refusal(NO_FORK)
 
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
-        conversation, model = self.conversation, self.profile.model
-        if conversation.player:
-            model = SCRIPTED
-            workspace = workspace.with_env(
-                {"GOOGLE_GEMINI_BASE_URL": self.scripted_model.url, "GEMINI_API_KEY": DUMMY_KEY}
-            )
-        elif self.profile.base_url:
-            key = workspace.env.get("GEMINI_API_KEY", DUMMY_KEY)
-            workspace = workspace.with_env({"GOOGLE_GEMINI_BASE_URL": self.profile.base_url, "GEMINI_API_KEY": key})
+        conversation = self.conversation
+        if Access.url_variable in workspace.env:
+            # It does not start without a key, even for a server that wants none.
+            workspace = workspace.with_env({KEY: workspace.env.get(KEY, DUMMY_KEY)})
         self._configure(workspace)
-        choices = {"--model": model, "--resume": conversation.id}
-        arguments = [
-            "--output-format",
-            "stream-json",
-            "--approval-mode",
-            "default" if conversation.attempt else "auto_edit",
-        ]
-        arguments += [word for flag, value in choices.items() if value for word in (flag, value)]
+        choices = {
+            "--output-format": "stream-json",
+            "--approval-mode": "default" if conversation.attempt else "auto_edit",
+            "--model": SCRIPTED if conversation.player else self.profile.model,
+            "--resume": conversation.id,
+        }
         self._result, self._complaint = None, ""
-        done = self.converse(arguments, prompt, deadline, self._hear, workspace)
+        done = self.converse(flags(choices), prompt, deadline, self._hear, workspace)
         if "MCP issues detected" in done.stderr or "Error during discovery for MCP server" in done.stderr:
             raise Fault(f"Gemini CLI could not load its guidance: an MCP server did not start. {done.stderr[-1000:]}")
         self._raise_for(mapping(self._result))
+
+    def overhear(self, text: bytes, deadline: Deadline) -> None:
+        """Only here does it tell of a wait for the service. A backoff starts at 5 s, doubles, and strays by 30%."""
+        for wait, attempt in _RETRY.findall(text):
+            deadline.extend(int(wait) / 1000 if wait else min(5 * 2 ** (int(attempt) - 1), 30) * 1.3)
 
     def _hear(self, event: Json) -> bool:
         match event.get("type"):
@@ -120,11 +120,11 @@ class Gemini(StoredSessionAgent):
     def _configure(self, workspace: Workspace) -> None:
         """Written before each turn, since the agent can change its own home."""
         rehearsing = self.conversation.player is not None
-        keyed = "gemini-api-key" if "GEMINI_API_KEY" in workspace.env else "oauth-personal"
+        keyed = "gemini-api-key" if KEY in workspace.env else "oauth-personal"
         ours = [{"hooks": [{"type": "command", "name": "sync", "command": self._hook}]}]
         settings = {
             "security": {
-                "auth": {"selectedType": "vertex-ai" if _VERTEX in workspace.env and not rehearsing else keyed}
+                "auth": {"selectedType": "vertex-ai" if VERTEX in workspace.env and not rehearsing else keyed}
             },
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False, "maxAttempts": _ATTEMPTS},
             "privacy": {"usageStatisticsEnabled": False},

@@ -96,7 +96,7 @@ class Hooks:
             call = self._call_in(given)
             if outcome != "start":
                 run = _run_from(given["hook_event_name"], int(outcome) if outcome.isdigit() else None, stdout, stderr)
-                run.call = call and call.id
+                run.call = call.id if call else None
                 ledger.note(run, time.time())
                 self._blocked |= {run.call} if run.blocked and run.call else set()
             if call and given["hook_event_name"] == "BeforeTool":

@@ -6,7 +6,7 @@ from typing import Any
 
 from tdab_behave.agents.script import Action, Playhead
 from tdab_behave.agents.scripted_model.model import Move, Query, Use
-from tdab_behave.agents.scripted_model.player import CLAUDES_SKILLS, Player
+from tdab_behave.agents.scripted_model.player import CLAUDES_SKILLS, Player, job_of
 from tdab_behave.errors import Refusal
 
 SKILLS = (".gemini/skills", ".agents/skills")
@@ -35,7 +35,7 @@ class GeminiPlayer(Player):
     def tool_name(self, name: str) -> str:
         return re.sub(r"^mcp__(.+?)__", r"mcp_\1_", name)
 
-    def use(self, action: Action) -> Use:
+    def use(self, action: Action, query: Query) -> Use:
         match action:
             case Action(skill=str(skill)) if (path := self.skill_file(skill, *SKILLS)).startswith(CLAUDES_SKILLS):
                 return Use("read_file", {"file_path": path})
@@ -53,7 +53,7 @@ class GeminiPlayer(Player):
             case Action(subagent=str(kind)):
                 self._subagents += 1
                 name = "generalist" if kind == "general-purpose" else kind
-                return Use("invoke_agent", {"agent_name": name, "prompt": action.prompt or "Do your part."})
+                return Use("invoke_agent", {"agent_name": name, "prompt": job_of(action)})
         return Use("run_shell_command", {"command": action.run})
 
 

@@ -1,6 +1,7 @@
 """The base of the agents that start a CLI once a turn and read its stream of JSON lines."""
 
 import shlex
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -8,7 +9,10 @@ from typing import Any, ClassVar, TypeVar
 from msgspec import structs
 
 from tdab_behave.agents.agent import Agent, Engagement
+from tdab_behave.agents.headless.access import Access
+from tdab_behave.agents.headless.permissions import require_restricted
 from tdab_behave.agents.headless.program import Program, find_program
+from tdab_behave.agents.script import Action, Playhead
 from tdab_behave.agents.scripted_model.loopback import Loopback, as_json
 from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
@@ -17,6 +21,7 @@ from tdab_behave.settings import Profile
 from tdab_behave.transcripts.events import Usage
 from tdab_behave.transcripts.lines import record_in
 from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
 Json = dict[str, Any]
@@ -47,6 +52,15 @@ def priced(profile: Profile, usage: Usage) -> Usage:
     return structs.replace(usage, cost=(usage.input_tokens * price.input + usage.output_tokens * price.output) / 1e6)
 
 
+def flags(choices: dict[str, str | None]) -> list[str]:
+    """The arguments for those options that have a value."""
+    return [word for flag, value in choices.items() if value for word in (flag, value)]
+
+
+def attempting(action: Action) -> Playhead:
+    return Playhead([action, Action(say="Done.")])
+
+
 class HeadlessAgent(Agent):
     keys = frozenset(
         {"model", "version", "effort", "command", "base_url", "price", "max_turns", "max_cost", "writable"}
@@ -55,6 +69,7 @@ class HeadlessAgent(Agent):
     program_name: ClassVar[str]
     install: ClassVar[str]
     """The command that installs the CLI."""
+    access: ClassVar[type[Access]]
     quiet: ClassVar[dict[str, str]] = {}
     """The variables that stop its updates and telemetry."""
 
@@ -85,7 +100,6 @@ class HeadlessAgent(Agent):
 
     @classmethod
     def preflight(cls, profile: Profile, scratch: Scratch) -> str:
-        """The CLI's version. A subclass goes on to look for the login."""
         program = cls.find(profile, scratch)
         version = scratch.once(f"version {program}", lambda: program.version(scratch, cls.quiet).encode()).decode()
         if profile.version not in (None, version):
@@ -93,7 +107,22 @@ class HeadlessAgent(Agent):
                 f"the profile asks for version {profile.version}, but {cls.program_name} is {version}. "
                 "Install that version and name it in `command`, or change `version`."
             )
+        if not cls.rehearses(profile):
+            cls.access(profile, scratch).check()
         return version
+
+    @classmethod
+    def credentials(cls, profile: Profile) -> list[str]:
+        return [] if cls.rehearses(profile) else cls.access.secrets()
+
+    @classmethod
+    def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
+        require_restricted([*allowed, *cls.allowed_by_guidance(files)])
+
+    @classmethod
+    @abstractmethod
+    def allowed_by_guidance(cls, files: Files) -> list[str]:
+        """The starts of the commands that the workspace's own settings let it run unasked."""
 
     def serve(self, server: Server) -> Server:
         """Keep a server until the conversation is closed."""
@@ -118,11 +147,13 @@ class HeadlessAgent(Agent):
         stdin: str,
         deadline: Deadline,
         hear: Callable[[Json], bool],
-        workspace: Workspace | None = None,
+        workspace: Workspace,
+        launcher: Sequence[str] = (),
     ) -> Completed:
         """Run the CLI for one turn, under the limits of time, output and files.
 
         `hear` gets each event and answers whether the turn's last event has come. It may raise, which ends the CLI.
+        `launcher` goes in front of its command line.
         """
         finished = False
 
@@ -133,7 +164,8 @@ class HeadlessAgent(Agent):
             self._raise_for_threads()
             return finished
 
-        done = (workspace or self.workspace).run([*self.program.argv, *arguments], deadline, stdin, on_line)
+        argv = [*launcher, *self.program.argv, *arguments]
+        done = workspace.run(argv, deadline, stdin, on_line, lambda text: self.overhear(text, deadline))
         self._raise_for_threads()
         if done.overrun:
             raise Overrun(f"the agent ran past {done.overrun}")
@@ -144,6 +176,9 @@ class HeadlessAgent(Agent):
             )
         return done
 
+    def overhear(self, text: bytes, deadline: Deadline) -> None:
+        """Take what the CLI has just written to its standard error."""
+
     def priced(self, usage: Usage) -> Usage:
         return priced(self.profile, usage)
 
@@ -152,6 +187,10 @@ class HeadlessAgent(Agent):
 
     def past_cost_limit(self) -> Overrun:
         return Overrun(f"the agent ran past the cost limit of ${self.profile.max_cost:g} (`max_cost`)")
+
+    def require_within_cost(self, usage: Usage) -> None:
+        if (self.priced(usage).cost or 0) > self.profile.max_cost:
+            raise self.past_cost_limit()
 
     def close(self) -> None:
         while self._servers:

@@ -6,13 +6,21 @@ from tdab_behave.errors import Fault
 
 _SPENT = re.compile(
     r"credit balance|billing|insufficient.quota|exceeded your current quota|daily quota"
-    r"|usage limit|spend limit|hit your \w* ?limit|out of (extra )?usage",
+    r"|usage limit|spend(ing)? (limit|cap)|quota will reset|hit your \w* ?limit|out of (extra )?usage",
     re.IGNORECASE,
 )
-_BUSY = re.compile(r"rate.?limit|too many requests|overloaded|resource.exhausted", re.IGNORECASE)
+_BUSY = re.compile(r"rate.?limit|too many requests|overloaded|high demand|capacity|resource.exhausted", re.IGNORECASE)
 _LOGIN = re.compile(r"api.key|/login|not logged in|unauthori[sz]ed|authenticat", re.IGNORECASE)
 _STATUS = re.compile(r"(?:status|error|code|http)\W{1,4}([45]\d\d)\b", re.IGNORECASE)
 _WORTH_REPEATING = (408, 409, 499)
+_WAIT = re.compile(r"(?:try again in|retry in|retry after) (\d+(?:\.\d+)?) ?(ms|s|seconds?)\b", re.IGNORECASE)
+_LONGEST_WAIT = 300
+
+
+def wait_in(complaint: str) -> float | None:
+    """The seconds that the service asks for."""
+    asked = _WAIT.search(complaint)
+    return float(asked[1]) / (1000 if asked[2] == "ms" else 1) if asked else None
 
 
 def service_fault(complaint: str, status: int | None = None) -> Fault:
@@ -20,6 +28,9 @@ def service_fault(complaint: str, status: int | None = None) -> Fault:
     if status is None and (quoted := _STATUS.search(complaint)):
         status = int(quoted[1])
     message = f"the model's service failed: {complaint.strip()[:1500]}"
+    # Google words a limit on a minute like a spent quota, and OpenAI advertises its billing page with one.
+    if (wait := wait_in(complaint)) is not None and wait <= _LONGEST_WAIT:
+        return Fault(message, rate_limited=True)
     if _SPENT.search(complaint):
         return Fault(message)
     if status in (429, 529) or _BUSY.search(complaint):

@@ -1,9 +1,7 @@
 """The base of the agents whose transcript is the session that their CLI stores. Their streams leave too much out."""
 
-import os
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -11,27 +9,17 @@ from typing import ClassVar
 from msgspec import structs
 
 from tdab_behave.agents.agent import Engagement
-from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent
+from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, attempting
 from tdab_behave.agents.headless.ledger import Ledger
-from tdab_behave.agents.headless.login import Login, tokens_in
-from tdab_behave.agents.script import Action, Playhead
-from tdab_behave.agents.scripted_model.model import Dialect, ScriptedModel
+from tdab_behave.agents.script import Action
+from tdab_behave.agents.scripted_model.model import DUMMY_KEY, Dialect, ScriptedModel
 from tdab_behave.agents.scripted_model.player import Player
-from tdab_behave.errors import Fault, Refusal
+from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import Profile
 from tdab_behave.transcripts.events import Call, Event, Message, Prompt, Shown, Usage
 from tdab_behave.transcripts.reader import Reader
 from tdab_behave.transcripts.transcript import Signal, Transcript
-from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.workspace import Workspace
-
-LOOKING = (
-    "cat", "cd", "cut", "diff", "echo", "grep", "head", "ls", "nl", "printf", "pwd", "rg", "sed -n", "stat", "tail",
-    "true", "wc", "which",
-    "git diff", "git log", "git ls-files", "git rev-parse", "git show", "git status",
-)  # fmt: skip
-"""How the commands start that a live agent may always run."""
 
 
 @dataclass
@@ -51,10 +39,7 @@ class Conversation:
 class StoredSessionAgent(HeadlessAgent):
     reader: ClassVar[type[Reader]]
     player: ClassVar[type[Player]]
-    dialect: ClassVar[Dialect]
-    key_variables: ClassVar[tuple[str, ...]]
-    log_in: ClassVar[str]
-    """What to do about a missing login."""
+    dialect: Dialect
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
@@ -72,39 +57,9 @@ class StoredSessionAgent(HeadlessAgent):
         self._events: list[Event] = []
         self._gap: str | None = None
 
-    @classmethod
-    @abstractmethod
-    def login_file(cls) -> Path:
-        """The user's own."""
-
     @abstractmethod
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
         """Run the CLI for the next turn of `conversation`, keeping that and `ledger` up to date."""
-
-    @classmethod
-    def access(cls, profile: Profile) -> dict[str, str] | Path:
-        """The first of: a key in the profile's `env`, the user's login file, and a key in their environment.
-
-        So a key that is set for the judge never displaces a subscription.
-        """
-        own = profile.environment()
-        if given := {name: own[name] for name in cls.key_variables if own.get(name)}:
-            return given
-        if cls.login_file().is_file() and not profile.base_url:
-            return cls.login_file()
-        return {name: os.environ[name] for name in cls.key_variables if os.environ.get(name)}
-
-    @classmethod
-    def credentials(cls, profile: Profile) -> list[str]:
-        access = {} if cls.rehearses(profile) else cls.access(profile)
-        return tokens_in(access) if isinstance(access, Path) else [access[name] for name in access if "KEY" in name]
-
-    @classmethod
-    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
-        version = super().preflight(profile, scratch)
-        if not (cls.rehearses(profile) or profile.base_url or cls.access(profile)):
-            raise Refusal(f"{cls.program_name} is not logged in. {cls.log_in} (or set {cls.key_variables[0]}).")
-        return version
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         self.ledger = Ledger(self.engagement.camera)
@@ -122,8 +77,7 @@ class StoredSessionAgent(HeadlessAgent):
 
     def attempt(self, action: Action, deadline: Deadline) -> None:
         """In a conversation of its own, so that a live model is never told that it tried this."""
-        player = self.player(Playhead([action, Action(say="Done.")]), self.workspace.path)
-        self.conversation = Conversation(player, attempt=True)
+        self.conversation = Conversation(self.player(attempting(action), self.workspace.path), attempt=True)
         try:
             self.take_turn(ATTEMPT_PROMPT, deadline)
         finally:
@@ -141,25 +95,12 @@ class StoredSessionAgent(HeadlessAgent):
             incomplete=self._gap,
         ).numbered()
 
-    def require_within_cost(self, usage: Usage) -> None:
-        if (self.priced(usage).cost or 0) > self.profile.max_cost:
-            raise self.past_cost_limit()
-
-    @contextmanager
-    def _granted(self) -> Iterator[Workspace]:
-        access = {} if self.conversation.player else self.access(self.profile)
-        if isinstance(access, dict):
-            yield self.workspace.with_env(access)
-            return
-        login, link = Login(access, self.engagement.scratch), self.home / access.name
-        login.sync()
-        link.unlink(missing_ok=True)
-        link.symlink_to(login.folder / access.name)
-        try:
-            yield self.workspace.opened(writable=[login.folder])
-        finally:
-            link.unlink(missing_ok=True)
-            login.sync()
+    def _granted(self) -> AbstractContextManager[Workspace]:
+        """With the model's server in the variable that names it."""
+        if self.conversation.player:
+            local = {self.access.url_variable: self.scripted_model.url, **dict.fromkeys(self.access.keys, DUMMY_KEY)}
+            return nullcontext(self.workspace.with_env(local))
+        return self.access(self.profile, self.engagement.scratch).granted(self.workspace)
 
     def _take_in(self, prompt: str) -> None:
         """Add the turn that has just ended, with what the CLI does not store."""

@@ -11,6 +11,11 @@ from tdab_behave.agents.scripted_model.model import Move, Query, Use
 CLAUDES_SKILLS = ".claude/skills"
 
 
+def job_of(action: Action) -> str:
+    """What a subagent is asked."""
+    return action.prompt or "Do your part."
+
+
 class Player(ABC):
     silence = ""
     """What it says at the script's end."""
@@ -23,8 +28,9 @@ class Player(ABC):
         self._starting = Playhead()
 
     def choose(self, query: Query) -> Move:
-        if not query.tools:
-            return "OK"
+        return self.move(query) if query.tools else "OK"
+
+    def move(self, query: Query) -> Move:
         if chore := self.chore(query):
             self.uncounted.add(chore.id)
             return chore
@@ -33,16 +39,17 @@ class Player(ABC):
         match action := self._playheads[asker].next():
             case None:
                 return self.say(self.silence, query)
-            # With no terminal these CLIs have no question tool, and a model asks by ending its turn.
-            case Action(say=str(words)) | Action(ask=str(words)):
+            case Action(say=str(words)):
                 return self.say(words or self.silence, query)
+            case Action(ask=str(question)):
+                return self.ask(question, query)
             case Action(tool=str(tool)):
                 return Use(self.tool_name(tool), json.loads(action.input or "{}"))
             case Action(subagent=str()):
                 # A copy draws its branches from the same seed.
                 self._starting = copy.copy(self._playheads[asker])
                 self._starting.load(action.do or ())
-        return self.use(action)
+        return self.use(action, query)
 
     def skill_file(self, name: str, *folders: str) -> str:
         """Where the skill is: in one of the CLI's own folders, or else in Claude Code's."""
@@ -56,6 +63,10 @@ class Player(ABC):
     def say(self, words: str, query: Query) -> Move:
         return words
 
+    def ask(self, question: str, query: Query) -> Move:
+        """With no terminal, most CLIs have no question tool, and a model asks by ending its turn."""
+        return self.say(question or self.silence, query)
+
     @abstractmethod
     def subagent_of(self, query: Query) -> str | None:
         """What tells this subagent's requests from any other's; None for the agent's own."""
@@ -65,5 +76,5 @@ class Player(ABC):
         """The CLI's spelling of a name, such as `mcp__SERVER__TOOL`."""
 
     @abstractmethod
-    def use(self, action: Action) -> Use:
+    def use(self, action: Action, query: Query) -> Use:
         """The call for a `skill`, `read`, `write`, `edit`, `run` or `subagent`."""
