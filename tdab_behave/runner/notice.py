@@ -21,10 +21,12 @@ def opening_notice(series: Sequence[Series], production: Production, purse: Purs
     castings = {(each.role, each.name, each.rehearses): each for plan in plans for each in plan.castings.values()}
     roles = "; ".join(map(_role, castings.values()))
     lines = []
-    if paid := [plan for plan in plans if plan.hosted]:
+    if paid := [
+        (plan, each.most_trials(plan)) for each in series if not each.settled for plan in each.plans if plan.hosted
+    ]:
         lines += [
             f"Live run on a hosted model. {roles}.",
-            f"Up to {sum(plan.record.gate.trials for plan in paid)} paid trials. {_estimate(paid, production)}",
+            f"Up to {sum(trials for _, trials in paid)} paid trials. {_estimate(paid, production)}",
             f"The budget is ${purse.budget:g}, and at most {purse.max_trials} trials that report no cost are started.",
         ]
     elif castings and all(casting.free for casting in castings.values()):
@@ -45,7 +47,7 @@ def _role(casting: Casting) -> str:
     return f"{casting.role}: {casting.name} ({', '.join(filter(None, (casting.profile.type, casting.profile.model)))})"
 
 
-def _estimate(plans: list[Plan], production: Production) -> str:
+def _estimate(plans: list[tuple[Plan, int]], production: Production) -> str:
     """From earlier trials on the same model: of the same scenario, where there are any."""
     costs: dict[tuple[str | None, str | None], list[float]] = {}
     for folder in RunFolder.all_in(production.project)[:_RUNS_CONSULTED]:
@@ -58,9 +60,9 @@ def _estimate(plans: list[Plan], production: Production) -> str:
             for key in (scenario.id, None):
                 costs.setdefault((scenario.fingerprint.agent.get("model"), key), []).extend(paid)
     total = 0.0
-    for plan in plans:
+    for plan, trials in plans:
         model = plan.record.fingerprint.agent.get("model")
         if not (known := costs.get((model, plan.record.id)) or costs.get((model, None))):
             return "No earlier run tells what they will cost."
-        total += fmean(known) * plan.record.gate.trials
+        total += fmean(known) * trials
     return f"Going by earlier runs, all of them would cost about ${total:.2f}."

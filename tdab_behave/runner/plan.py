@@ -14,6 +14,7 @@ from behave.model import Scenario, Step
 from tdab_behave.checks.registry import find
 from tdab_behave.errors import Refusal, located
 from tdab_behave.records.results import AgentRecord, ScenarioRecord
+from tdab_behave.runner.dependencies import note_dependencies
 from tdab_behave.runner.description import described, fingerprint_of
 from tdab_behave.runner.step_finder import FINALLY, CueMatch, StepFinder
 from tdab_behave.runner.tags import Terms, terms_of
@@ -100,6 +101,10 @@ class Planner:
         plan.fingerprint = digest_of(msgspec.json.encode(record.fingerprint, order="sorted"))
         return plan
 
+    def cues(self, scenario: Scenario) -> list[Cue]:
+        """Those of its built-in steps, none of which is looked over."""
+        return list(filter(None, self._cues(scenario, terms_of(scenario, self.production.settings, self.defined))))
+
     def _ready(self, production: Production, casting: Casting) -> AgentRecord:
         return casting.record(None) if self.dry else production.ready(casting)
 
@@ -114,6 +119,8 @@ class Planner:
                 step.planned = own or self.steps.built_in(step)
                 if step.planned is None:
                     step.planned = self.steps.in_prose(step) if terms.prose else self.steps.refuse_undefined(step)
+                if isinstance(cue := cue_of(step), ChooseAgent):
+                    self.production.settings.profile(cue.name)
         last = next((position for position, step in enumerate(steps) if step.step_type == FINALLY), len(steps))
         for step in steps[last:]:
             if step.step_type in ("given", "when"):
@@ -154,6 +161,7 @@ class Planner:
             record.verdict, record.reason = ScenarioVerdict.SKIPPED, "It is tagged @live, and this is a rehearsal."
         else:
             plan.castings, plan.recordings, plan.passed_over = survey.castings, survey.recordings, survey.passed_over
+            note_dependencies(list(zip(scenario.all_steps, cues, strict=True)), brief, survey, self.own_code)
 
 
 def cue_of(step: Step) -> Cue | None:

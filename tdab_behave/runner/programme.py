@@ -11,10 +11,12 @@ from behave.model import Scenario
 import tdab_behave
 from tdab_behave.errors import Refusal
 from tdab_behave.reading.text import shown
+from tdab_behave.records.drift import note_drift
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report import terminal
 from tdab_behave.runner.forked import Forks, Venue
+from tdab_behave.runner.carrying import carried
 from tdab_behave.runner.plan import Planner
 from tdab_behave.runner.series import GatedSeries, Series
 from tdab_behave.scoring.verdicts import ScenarioVerdict
@@ -42,7 +44,8 @@ class Programme:
 
     def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
         """None leaves the scenario out of the run. Nothing has been spent yet, so this may refuse."""
-        return GatedSeries(planner.plan(scenario), stop_early)
+        plan = planner.plan(scenario)
+        return (carried(plan) if plan.production.settings.changed else None) or GatedSeries(plan, stop_early)
 
     def check(self, settings: Settings, series: Sequence[Series]) -> None:
         """Refuse the run as a whole, before it starts."""
@@ -61,6 +64,7 @@ class Programme:
             framework=tdab_behave.__version__,
             started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             arguments=tuple(arguments),
+            started_in=os.path.relpath(Path.cwd(), project),
             seed=int.from_bytes(os.urandom(4)) if settings.seed is None else settings.seed,
             shard=settings.shard,
         )
@@ -71,6 +75,8 @@ class Programme:
 
     def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
         """Add to the record, once every series has concluded and before it is written for the last time."""
+        if record.kind == "run":
+            note_drift(project, folder, record)
 
     def summary(self, record: RunRecord, report: Path | None, colour: bool) -> str:
         return terminal.summary(record, shown(report) if report else None, colour)

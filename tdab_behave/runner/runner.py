@@ -1,5 +1,6 @@
 """The behave runner: it plans every scenario, runs trials side by side, and replays them to behave's formatters."""
 
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ from tdab_behave.settings import overrides
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.janitor import tidied
 from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.store import digest_of
 
 _STOCK_RUN = Scenario.run
 _BEHAVE_REFUSALS = (ConfigError, InvalidFileLocationError, InvalidFilenameError, FileNotFoundError, TagExpressionError)
@@ -81,6 +83,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
         with self.path_manager, tidied(Scratch(project, confine=settings.confine, secret=hidden)) as scratch:
             production = Production(settings, scratch, self._redactor)
             code = own_code(project, self._load(project))
+            theirs = sorted(defines.keys() - overrides(defines).keys())
+            code |= {f"-D {key}": digest_of(os.fsencode(defines[key])) for key in theirs}
             planner = Planner(
                 production, self.step_registry, overrides(defines), code, self.config.dry_run, self._programme.replayed
             )
@@ -168,7 +172,9 @@ class Runner(runner.Runner):  # type: ignore[misc]
             if (old := series.plans[0].scenario).parent is scenario.parent and id(old) not in rows:
                 sitting.series.remove(series)
         late = self._programme.series(scenario, planner, self.config.stop)
-        sitting.series += [late] if late else []
+        if late:
+            late.prepare(sitting.folder)
+            sitting.series.append(late)
         return late
 
     def _publish(self, sitting: Sitting, project: Path) -> bool:

@@ -4,14 +4,14 @@ import time
 from abc import ABC, abstractmethod
 from bisect import insort
 from collections import deque
-from typing import Any
 
+from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import ScenarioRecord, TrialRecord
 from tdab_behave.runner.orders import Ending, Order
 from tdab_behave.runner.plan import Plan
 from tdab_behave.runner.playback import Playback
 from tdab_behave.scoring.gates import Tally
-from tdab_behave.scoring.sequence import Sequencer
+from tdab_behave.scoring.sequence import Rule
 from tdab_behave.scoring.verdicts import ScenarioVerdict, TrialVerdict
 
 _LONGEST_PAUSE = 60.0
@@ -20,7 +20,7 @@ _LONGEST_PAUSE = 60.0
 class Series(ABC):
     """Orders trials for as long as its sequencer wants them. An experiment has a plan for each arm."""
 
-    def __init__(self, plans: list[Plan], sequencer: Sequencer[Any]) -> None:
+    def __init__(self, plans: list[Plan], sequencer: Rule) -> None:
         self.plans, self.sequencer = plans, sequencer
         self.running: set[Order] = set()
         self.halted: str | None = None
@@ -37,6 +37,13 @@ class Series(ABC):
     def give_verdict(self) -> None:
         """Set each record's verdict and reason. The series may have been halted."""
 
+    def prepare(self, folder: RunFolder) -> None:  # noqa: B027
+        """Put into the run's folder what it brings from an earlier run."""
+
+    def most_trials(self, plan: Plan) -> int:
+        """This plan's share of the most that the series may count."""
+        return plan.record.gate.trials
+
     @property
     def records(self) -> list[ScenarioRecord]:
         return [plan.record for plan in self.plans]
@@ -44,7 +51,7 @@ class Series(ABC):
     @property
     def settled(self) -> bool:
         """No further trial could count."""
-        return self.skipped or self.halted is not None or self.sequencer.standing.decided
+        return self.skipped or self.halted is not None or self.sequencer.decided
 
     @property
     def done(self) -> bool:
@@ -66,13 +73,13 @@ class Series(ABC):
         """With `spare_retry`, another attempt does not count against the limit on retries."""
         self.running.discard(order)
         trial, record = ending.trial, order.plan.record
-        if trial.abandoned and self.sequencer.standing.decided:
+        if trial.abandoned and self.sequencer.decided:
             trial.abandoned = "surplus"
         elif ending.skipped and not any(each.trials for each in self.records):
             self.skipped, trial.abandoned = True, "surplus"
         elif self.skipped:
             trial.abandoned = "surplus"
-        elif trial.abandoned or (ending.transient and not self.sequencer.standing.decided):
+        elif trial.abandoned or (ending.transient and not self.sequencer.decided):
             self._retry(order, ending, spare_retry)
         if trial.abandoned:
             record.abandoned.append(trial)

@@ -84,6 +84,10 @@ class Ablation:
         return None if None in changes else tuple(_WORTH_IF_REMOVAL_IS[change] for change in changes if change)
 
     @property
+    def decided(self) -> bool:
+        return self.verdict is not None
+
+    @property
     def findings(self) -> list[Finding]:
         """For each section. They hold at any moment, so a run that is cut short can report them."""
         differences = (comparison.difference for comparison in self._comparisons)

@@ -175,6 +175,15 @@ class Bisection:
         return Search.FOUND if first == last and confidence >= 1 - RISK else Search.INCONCLUSIVE
 
     @property
+    def decided(self) -> bool:
+        return self.verdict is not None
+
+    @property
+    def chances(self) -> list[float] | None:
+        """For each commit after GOOD, the chance that it is the culprit. None unless BAD is shown to be worse."""
+        return self._search and [later - earlier for earlier, later in pairwise(self._search.standing.broken)]
+
+    @property
     def ends(self) -> Difference:
         """BAD (B) against GOOD (A)."""
         return self._ends.difference

@@ -21,6 +21,19 @@ class Standing(Protocol):
     def decided(self) -> bool: ...
 
 
+class Rule(Protocol):
+    """Says which trials to run, and when to stop. `Sequencer` explains each method."""
+
+    def next_trial(self) -> int | None: ...
+
+    def add(self, number: int, result: Result) -> None: ...
+
+    def counts(self, number: int) -> bool: ...
+
+    @property
+    def decided(self) -> bool: ...
+
+
 S = TypeVar("S", bound=Standing)
 
 
@@ -58,6 +71,11 @@ class Sequencer(Generic[S]):
     def counts(self, number: int) -> bool:
         """Once there is a verdict: whether it rests on this trial. The others are surplus."""
         return number <= self._counted if self.standing.decided else number in self._results
+
+    @property
+    def decided(self) -> bool:
+        """No further trial could count."""
+        return self.standing.decided
 
     @property
     def outlook(self) -> S:

@@ -25,7 +25,7 @@ class LayGuidance(Cue):
     def survey(self, brief: Brief, survey: Survey) -> None:
         files = survey.production.guidance(self.folder)
         survey.files.tree |= files.tree
-        survey.depend("guidance", survey.production.project / (self.folder or ""), files)
+        survey.depend("guidance", survey.production.source.named(self.folder), files)
 
     def perform(self, brief: Brief, performer: Stagehand) -> None:
         performer.lay(brief, performer.production.guidance(self.folder).tree)
@@ -43,7 +43,7 @@ class DeliverSkill(Cue):
             raise no_such("way to deliver a skill", self.way, WAYS)
         if self.to:
             production.settings.profile(self.to)
-        body = skill_body(production.guidance(self.folder), production.project / self.folder)
+        body = skill_body(production.guidance(self.folder), production.source.named(self.folder))
         if self.way == "system prompt" and self._reaches(brief):
             prompts = filter(None, (brief.extras.system_prompt, body))
             brief.extras = replace(brief.extras, system_prompt="\n\n".join(prompts))
@@ -52,7 +52,7 @@ class DeliverSkill(Cue):
     def survey(self, brief: Brief, survey: Survey) -> None:
         production = survey.production
         survey.files.tree |= self._layer(brief, production, survey.files)
-        survey.depend("guidance", production.project / self.folder, production.guidance(self.folder))
+        survey.depend("guidance", production.source.named(self.folder), production.guidance(self.folder))
 
     def perform(self, brief: Brief, performer: Stagehand) -> None:
         performer.lay(brief, self._layer(brief, performer.production, performer.files(brief)))
@@ -76,11 +76,12 @@ class AddPlugin(Cue):
     folder: str
 
     def settle(self, brief: Brief, production: Production) -> None:
-        plugin = existing(production.project, self.folder, "plugin")
+        plugin = production.source.plugin(self.folder)
         brief.extras = replace(brief.extras, plugins=(*brief.extras.plugins, plugin))
 
     def survey(self, brief: Brief, survey: Survey) -> None:
-        survey.depend("guidance", brief.extras.plugins[-1])
+        files = survey.production.scratch.capture(brief.extras.plugins[-1])
+        survey.depend("guidance", survey.production.source.named(self.folder), files)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What all the trials of a run share: settings, temporary folders, katas, and profiles that have been looked over."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from tdab_behave.errors import Refusal, located
 from tdab_behave.records.redaction import Redactor, secrets_in
 from tdab_behave.records.results import AgentRecord
 from tdab_behave.settings import FILE, SCRIPTED, Profile, Settings, expanded
-from tdab_behave.workspace.guidance import existing, folder_of_guidance, guidance_of_project
+from tdab_behave.workspace.guidance import Source
 from tdab_behave.workspace.kata import Kata, load_kata
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.start import starting_files
@@ -85,12 +86,21 @@ class Production:
     settings: Settings
     scratch: Scratch
     redactor: Redactor = field(default_factory=Redactor)
+    source: Source = field(init=False)
     _katas: dict[str, Kata] = field(default_factory=dict)
     _origins: dict[object, str] = field(default_factory=dict)
     _tasks: dict[tuple[str, str], str] = field(default_factory=dict)
-    _guidance: dict[str | None, Files] = field(default_factory=dict)
     _scripts: dict[Path, Script] = field(default_factory=dict)
     _ready: dict[tuple[bool, bytes], AgentRecord] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.source = Source(self.scratch)
+
+    def varied(self, settings: Settings | None = None, source: Source | None = None) -> "Production":
+        """For an arm of an experiment. It shares the katas, scripts and profiles that have been looked over."""
+        other = copy(self)
+        other.settings, other.source = settings or self.settings, source or self.source
+        return other
 
     @property
     def project(self) -> Path:
@@ -122,13 +132,7 @@ class Production:
 
     def guidance(self, folder: str | None) -> Files:
         """A folder of guidance, by its path in the project; or, for None, the project's own."""
-        if folder not in self._guidance:
-            self._guidance[folder] = (
-                guidance_of_project(self.scratch)
-                if folder is None
-                else folder_of_guidance(existing(self.project, folder, "folder"), self.scratch)
-            )
-        return self._guidance[folder]
+        return self.source.files(folder)
 
     def script(self, path: Path) -> Script:
         if path not in self._scripts:

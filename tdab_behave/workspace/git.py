@@ -11,7 +11,7 @@ from tdab_behave.processes.deadline import Deadline
 from tdab_behave.reading.text import shown
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.snapshots import CACHE_SUFFIXES, CACHES, Scanner, remove
-from tdab_behave.workspace.store import Entry, Files, Kind, Tree
+from tdab_behave.workspace.store import Entry, Files, Kind, Store, Tree
 from tdab_behave.workspace.workspace import Workspace
 
 _KINDS = {b"100755": Kind.PROGRAM, b"120000": Kind.LINK}
@@ -50,25 +50,42 @@ def git(repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     return done.stdout
 
 
+def commit_named(repository: Path, ref: str) -> str:
+    git(repository, "rev-parse", "--git-dir")
+    try:
+        return git(repository, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+    except Refusal:
+        raise Refusal(f'the repository {shown(repository)} has no branch, tag or commit "{ref}".') from None
+
+
+def listing_at(repository: Path, commit: str) -> Tree:
+    """The folder's files at a commit, each under git's own name for its content."""
+    rows = [row.split(b"\t", 1) for row in git(repository, "ls-tree", "-rz", commit).split(b"\0") if row]
+    return {
+        path.decode(errors="backslashreplace"): Entry(name.decode(), _KINDS.get(mode, Kind.FILE))
+        for path, mode, kind, name in ((path, *about.split()) for about, path in rows)
+        if kind == b"blob"
+    }
+
+
+def stored(repository: Path, listing: Tree, store: Store) -> Tree:
+    """These files of a listing, with their content copied into the store."""
+    names = "".join(f"{entry.digest}\n" for entry in listing.values())
+    contents = git(repository, "cat-file", "--batch", stdin=names.encode())
+    tree, position = {}, 0
+    for path, entry in listing.items():
+        start = contents.index(b"\n", position) + 1
+        position = start + int(contents[position:start].split()[2]) + 1
+        tree[path] = Entry(store.put(contents[start : position - 1]), entry.kind)
+    return tree
+
+
 def files_at(repository: Path, ref: str, scratch: Scratch) -> Files:
     """What the folder held at that ref. The repository and its working tree are only read."""
 
     def read() -> bytes:
-        git(repository, "rev-parse", "--git-dir")
-        try:
-            commit = git(repository, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-        except Refusal:
-            raise Refusal(f'the repository {shown(repository)} has no branch, tag or commit "{ref}".') from None
-        rows = [row.split(b"\t", 1) for row in git(repository, "ls-tree", "-rz", commit).split(b"\0") if row]
-        blobs = [(path, *about.split()) for about, path in rows if about.split()[1] == b"blob"]
-        contents = git(repository, "cat-file", "--batch", stdin=b"".join(blob[3] + b"\n" for blob in blobs))
-        tree, position = {}, 0
-        for path, mode, _, _ in blobs:
-            start = contents.index(b"\n", position) + 1
-            position = start + int(contents[position:start].split()[2]) + 1
-            digest = scratch.store.put(contents[start : position - 1])
-            tree[path.decode(errors="backslashreplace")] = Entry(digest, _KINDS.get(mode, Kind.FILE))
-        return msgspec.json.encode(tree)
+        listing = listing_at(repository, commit_named(repository, ref))
+        return msgspec.json.encode(stored(repository, listing, scratch.store))
 
     return Files(msgspec.json.decode(scratch.once(f"ref {repository} {ref}", read), type=Tree), scratch.store)
 

@@ -1,6 +1,7 @@
 """Finding guidance: a folder of it, a skill, or all that a project has."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from tdab_behave.errors import Refusal, no_such
@@ -25,13 +26,6 @@ def existing(project: Path, path: str, kind: str) -> Path:
     return place.resolve()
 
 
-def folder_of_guidance(folder: Path, scratch: Scratch) -> Files:
-    files = _with_links_resolved(scratch.capture(folder), folder, scratch)
-    if not folder.is_dir() or not files:
-        raise Refusal(f"{shown(folder)} is not a folder with guidance in it.")
-    return files
-
-
 def skill_body(skill: Files, folder: Path) -> str:
     """The skill's instructions, without its front matter."""
     if "SKILL.md" not in skill:
@@ -39,27 +33,63 @@ def skill_body(skill: Files, folder: Path) -> str:
     return re.sub(r"\A---\s*\n.*?\n---\s*\n", "", skill["SKILL.md"], flags=re.DOTALL)
 
 
-def guidance_of_project(scratch: Scratch) -> Files:
-    """Its rules files, skills, hooks and settings, with the files that they import or run."""
-    files = _only(scratch, set(_GUIDANCE))
-    named = {path for each in files if each.endswith(".md") for path in _IMPORT.findall(files[each])}
-    settings = [files[each] for each in files if each.endswith((".json", ".toml")) and each.count("/") < 2]
-    for path in (path for text in settings for path in _PATH.findall(text)):
-        named |= {path, path.partition("/")[2]}  # The second is what follows $CLAUDE_PROJECT_DIR/.
-    runnable = {path for path in named if path and (scratch.project / path).is_file()}
-    files = without_own_files(_only(scratch, {*_GUIDANCE, *runnable}))
-    if not files:
-        raise Refusal(f"this project has no guidance: none of {', '.join(_GUIDANCE)}.")
-    return files
+class Source:
+    """Where the guidance that steps name is found: in the working tree. An experiment's arms find theirs elsewhere.
 
+    A folder is given as a step gives it. None stands for the project's own guidance.
+    """
 
-def _only(scratch: Scratch, wanted: set[str]) -> Files:
-    def unwanted(path: str) -> bool:
-        related = any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in wanted)
-        return path in _PERSONAL or not related
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch, self.root = scratch, scratch.project
+        self._read: dict[str | None, Files] = {}
 
-    tree = Scanner(scratch.project, scratch.store).scan(leave_out=unwanted)
-    return _with_links_resolved(Files(tree, scratch.store), scratch.project, scratch)
+    def named(self, folder: str | None) -> Path:
+        """Its place in the project, for records and messages."""
+        return self.scratch.project / (folder or "")
+
+    def files(self, folder: str | None) -> Files:
+        if folder not in self._read:
+            self._read[folder] = self.read(folder)
+        return self._read[folder]
+
+    def plugin(self, folder: str) -> Path:
+        return existing(self.root, folder, "plugin")
+
+    def read(self, folder: str | None) -> Files:
+        if folder is None:
+            if not (files := self.of_project()):
+                raise Refusal(f"this project has no guidance: none of {', '.join(_GUIDANCE)}.")
+            return files
+        place = existing(self.root, folder, "folder")
+        if not place.is_dir() or not (files := self.of_folder(place)):
+            raise Refusal(f"{shown(place)} is not a folder with guidance in it.")
+        return files
+
+    def fetch(self, paths: Iterable[str]) -> None:
+        """Put these paths under `root`, as far as they exist. The working tree has them already."""
+
+    def of_folder(self, place: Path) -> Files:
+        return _with_links_resolved(self.scratch.capture(place), place, self.scratch)
+
+    def of_project(self) -> Files:
+        """Its rules files, skills, hooks and settings, with the files that they import or run."""
+        self.fetch(_GUIDANCE)
+        files = self._only(set(_GUIDANCE))
+        named = {path for each in files if each.endswith(".md") for path in _IMPORT.findall(files[each])}
+        settings = [files[each] for each in files if each.endswith((".json", ".toml")) and each.count("/") < 2]
+        for path in (path for text in settings for path in _PATH.findall(text)):
+            named |= {path, path.partition("/")[2]}  # The second is what follows $CLAUDE_PROJECT_DIR/.
+        self.fetch(filter(None, named))
+        runnable = {path for path in named if path and (self.root / path).is_file()}
+        return without_own_files(self._only({*_GUIDANCE, *runnable}))
+
+    def _only(self, wanted: set[str]) -> Files:
+        def unwanted(path: str) -> bool:
+            related = any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in wanted)
+            return path in _PERSONAL or not related
+
+        tree = Scanner(self.root, self.scratch.store).scan(leave_out=unwanted)
+        return _with_links_resolved(Files(tree, self.scratch.store), self.root, self.scratch)
 
 
 def _with_links_resolved(files: Files, folder: Path, scratch: Scratch) -> Files:
