@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tdab_behave.errors import Refusal
 from tdab_behave.reading.text import shown
-from tdab_behave.records.folder import RUNS, RunFolder, own_folder
+from tdab_behave.records.folder import RunFolder, own_folder
 from tdab_behave.report.beside import write_beside
 from tdab_behave.report.outline import Outline
 from tdab_behave.report.plain import plain
@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     project = None
     with suppress(Refusal):
         project = find_project(Path.cwd())
-    folders = [_named(name, project) for name in args.runs] or [_latest(project)]
+    folders = [RunFolder.named(name, project) for name in args.runs] or [_latest(project)]
     try:
         index = _write(folders, _vacant(Path(args.out).expanduser()) if args.out else None, project)
     except OSError as error:
@@ -49,12 +49,6 @@ def _write(folders: list[RunFolder], out: Path | None, project: Path | None) -> 
     [folder] = folders
     record = folder.read()
     return write_pages(out, folder, Outline(record), project) if out else write_report(folder, record, project)
-
-
-def _named(name: str, project: Path | None) -> RunFolder:
-    path = Path(name).expanduser()
-    by_id = project and not path.exists() and (project / RUNS / name).is_dir()
-    return RunFolder.open(project / RUNS / name if project and by_id else path)
 
 
 def _latest(project: Path | None) -> RunFolder:

@@ -69,7 +69,7 @@ def _notices(outline: Outline) -> Iterator[str]:
 def _facts(outline: Outline) -> str:
     counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items()]
     totals = [wording.counted(outline.trials, "trial"), wording.duration(outline.run.seconds)]
-    facts = [f"{label}: {text(', '.join(values))}" for label, values in outline.facts.items()]
+    facts = [f"{label}: {text(values)}" for label, values in outline.facts.items()]
     return " · ".join([*counts, *totals, f"Cost: {wording.cost(outline.usage)}", *facts])
 
 
@@ -113,10 +113,12 @@ def _trouble(listing: Listing) -> str:
     if scenario.reason:
         lines.append(f"- Why: {text(scenario.reason)}")
     for criterion in listing.missed[:MOST_MISSES]:
-        trial, first = criterion.misses[0]
-        often = f"not met in {len(criterion.misses)} of {wording.counted(criterion.figures.trials, 'trial')}"
+        trial, first = criterion.example
+        often = wording.how_often(criterion.figures, "recording" if trial.recording else "trial")
         lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({often})")
-        lines += [f"  - Trial {trial.number}: {text(each)}" for each in first.evidence[:2]]
+        lines += [
+            f"  - In {text(trial.recording or f'trial {trial.number}')}: {text(each)}" for each in first.evidence[:2]
+        ]
     if len(listing.missed) > MOST_MISSES:
         lines.append(f"- And {len(listing.missed) - MOST_MISSES} more")
     for trials in listing.mishaps[:3]:

@@ -22,6 +22,7 @@ from tdab_behave.report.headlines import WORST_FIRST, headline_of, unfinished
 from tdab_behave.report.recordings import Recording, recordings_of
 from tdab_behave.report.standing import CriterionStanding, Standing, standing
 from tdab_behave.scoring.figures import Figures
+from tdab_behave.scoring.scorecard import REQUIRED
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
 from tdab_behave.transcripts.events import Usage, total
 from tdab_behave.workspace.store import digest_of
@@ -75,8 +76,12 @@ class Listing:
 
     @property
     def missed(self) -> list[CriterionStanding]:
-        """The criteria that were not always met, the most often missed first."""
-        return sorted((each for each in self.standing.criteria if each.misses), key=lambda each: -len(each.misses))
+        """The criteria that were not always met. Unmet ones come first: the required, then the most often unmet."""
+
+        def gravity(each: CriterionStanding) -> tuple[bool, bool, int, int]:
+            return bool(each.figures.failures), each.weight == REQUIRED, each.figures.failures, each.figures.doubts
+
+        return sorted((each for each in self.standing.criteria if each.misses), key=gravity, reverse=True)
 
     @cached_property
     def mishaps(self) -> list[list[TrialRecord]]:
@@ -177,18 +182,17 @@ class Outline:
         return total(each.standing.usage for each in self.listings if not each.scenario.carried_from)
 
     @cached_property
-    def facts(self) -> dict[str, list[str]]:
+    def facts(self) -> dict[str, str]:
         """What was under test, by label."""
         agents = [agent for each in self.ran for agent in each.agents]
         judges = (each.scenario.fingerprint.judge for each in self.ran)
-        versions = distinct(each.guidance for each in self.ran)
         facts = {
             "Agent": distinct(map(wording.program, agents)),
             "Model": distinct(map(wording.model, agents)),
             "Judge": distinct(each.get("model") or each.get("type", "") for each in judges),
-            "Guidance": versions if len(versions) < 3 else [f"{len(versions)} versions"],
+            "Guidance": distinct(each.guidance for each in self.ran),
         }
-        return {label: values for label, values in facts.items() if values}
+        return {label: wording.listed(values) for label, values in facts.items() if values}
 
     @cached_property
     def chapters(self) -> list[Chapter]:

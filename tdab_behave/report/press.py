@@ -1,5 +1,6 @@
 """Turning templates into files. Whatever a template prints is escaped, and the whole page is made plain."""
 
+import inspect
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -44,17 +45,8 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    words = (wording.counted, wording.cost, wording.tokens, wording.duration, wording.percent, wording.moment)
-    names = (
-        wording.performer,
-        wording.program,
-        wording.model,
-        wording.demand,
-        wording.prose,
-        wording.cut,
-        wording.line,
-    )
-    environment.filters |= {each.__name__: each for each in (*words, *names)} | {"css": _css_share}
+    words = inspect.getmembers(wording, inspect.isfunction)
+    environment.filters |= {**dict(words), "css": _css_share}
     environment.globals |= {"MARKS": wording.MARKS, "TONES": wording.TONES, "REHEARSAL": wording.REHEARSAL}
     return environment
 

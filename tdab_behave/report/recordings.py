@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tdab_behave.records.results import RunRecord, TrialRecord
-from tdab_behave.scoring.verdicts import TrialVerdict
+from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 
 _WORST_FIRST = (TrialVerdict.FAILED, TrialVerdict.ERROR, TrialVerdict.PASSED)
 
@@ -17,12 +17,15 @@ class Recording(NamedTuple):
     def verdict(self) -> TrialVerdict:
         return min((trial.verdict for _, trial in self.trials), key=_WORST_FIRST.index)
 
+    def having(self, outcome: Outcome) -> int:
+        return sum(each.verdict == outcome for _, trial in self.trials for each in trial.criteria)
+
 
 def recordings_of(run: RunRecord) -> list[Recording]:
-    """Those that failed come first."""
+    """Those that failed come first, and then those with the most unmet criteria."""
     by_path: dict[str, Recording] = {}
     for place, scenario in enumerate(run.scenarios):
         for trial in scenario.trials:
             if trial.recording:
                 by_path.setdefault(trial.recording, Recording(trial.recording, [])).trials.append((place, trial))
-    return sorted(by_path.values(), key=lambda each: _WORST_FIRST.index(each.verdict))
+    return sorted(by_path.values(), key=lambda each: (_WORST_FIRST.index(each.verdict), -each.having(Outcome.UNMET)))

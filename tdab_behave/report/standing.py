@@ -25,6 +25,11 @@ class CriterionStanding(Struct, frozen=True):
     misses: list[Finding]
     """Those that are unmet or undecided, in trials that no fault spoilt."""
 
+    @property
+    def example(self) -> Finding:
+        """The miss that tells most: unmet rather than undecided, and in a trial that it may have cost the pass."""
+        return min(self.misses, key=lambda it: (it[1].verdict is not Outcome.UNMET, it[0].result is Result.PASS))
+
 
 class Standing(Struct, frozen=True):
     figures: Figures

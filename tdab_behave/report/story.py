@@ -1,5 +1,6 @@
 """What happened in a trial: its events, each with its diffs, its test results and the criteria that rest on it."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import NamedTuple
@@ -105,7 +106,7 @@ class Story:
         return [(phase, list(run)) for phase, run in groupby(self.actions, lambda it: it.beat and it.beat.phase)]
 
     def cited(self, criterion: CriterionRecord) -> list[Passage]:
-        return [self.passages[at] for at in dict.fromkeys(criterion.at[:MOST_CITED]) if at in self.passages]
+        return [self.passages[at] for at in _cited(criterion, self.transcript.events) if at in self.passages]
 
 
 def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
@@ -122,6 +123,8 @@ def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
     story.stagehands = list(islice(calls, MOST_EVENTS))
     if transcript.incomplete:
         story.notes.append(f"The transcript is incomplete: {transcript.incomplete}.")
+    if transcript.missing_subagent:
+        story.notes.append("The agent started a subagent whose actions are not recorded.")
     if transcript.unseen:
         story.notes.append(f"{transcript.unseen[:1].upper()}{transcript.unseen[1:]}.")
     for number, criterion in enumerate(trial.criteria, 1):
@@ -130,9 +133,7 @@ def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
     for passage in story.passages.values():
         if isinstance(call := passage.event, Call):
             passage.beat = beats.get(call.id)
-            paths = ", ".join(map(story.relative, call.paths[:MOST_FILES]))
-            first, _, rest = (call.command or call.target or paths).strip().partition("\n")
-            passage.subject = line(f"{first} …" if rest else first, SUBJECT)
+            passage.subject = _subject(call, story)
     if dossier.timeline is None:
         _add_edits(story)
     else:
@@ -143,9 +144,26 @@ def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
     return story
 
 
+def _cited(criterion: CriterionRecord, events: list[Event]) -> list[int]:
+    """The events that it rests on or, if it gives none, the actions that its evidence names."""
+    at = list(criterion.at)
+    if not at and (named := set(re.findall(r"\baction (\d+)", " ".join(criterion.evidence)))):
+        at = [event.index for event in events if isinstance(event, Call) and str(event.number) in named]
+    return list(dict.fromkeys(at))[:MOST_CITED]
+
+
+def _subject(call: Call, story: Story) -> str:
+    subject = call.command or call.target or ", ".join(map(story.relative, call.paths[:MOST_FILES]))
+    if call.tool is Tool.SEARCH or not subject:
+        words = (value for value in call.input.values() if isinstance(value, str) and value not in call.paths)
+        subject = f"{next(words, '')} {subject}"
+    first, _, rest = subject.strip().partition("\n")
+    return line(f"{first} …" if rest else first, SUBJECT)
+
+
 def _passages(events: list[Event], criteria: list[CriterionRecord]) -> dict[int, Passage]:
     """Of a long transcript: both ends, and whatever a criterion cites."""
-    cited = {at for criterion in criteria for at in criterion.at[:MOST_CITED]}
+    cited = {at for criterion in criteria for at in _cited(criterion, events)}
     passages, skipped = {}, 0
     for place, event in enumerate(events):
         if event.index in cited or min(place, len(events) - 1 - place) < MOST_EVENTS // 2:

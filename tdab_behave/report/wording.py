@@ -4,10 +4,11 @@ import re
 from datetime import datetime
 
 from tdab_behave.records.findings import Outlay
-from tdab_behave.records.results import AgentRecord
+from tdab_behave.records.results import AgentRecord, TrialRecord
 from tdab_behave.scoring.ablation import Worth
 from tdab_behave.scoring.bisection import Search
 from tdab_behave.scoring.differences import Change
+from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.gates import Gate
 from tdab_behave.transcripts.events import Usage
 
@@ -37,6 +38,21 @@ TONES: dict[str, str] = {
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1:,} more"
+
+
+def how_often(figures: Figures, noun: str = "trial") -> str:
+    """Of a criterion that was missed."""
+    counts = {"unmet": figures.failures, "undecided": figures.doubts}
+    missed = " and ".join(f"{outcome} in {count:,}" for outcome, count in counts.items() if count)
+    return f"{missed} of {counted(figures.trials, noun)}"
+
+
+def named(trial: TrialRecord) -> str:
+    return f"{'Recording' if trial.recording else 'Trial'} {trial.number}"
 
 
 def cost(usage: Usage | Outlay) -> str:
