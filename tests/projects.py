@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -58,6 +59,7 @@ class Project:
     def __init__(self, path):
         self.path = path
         self.home = path.parent / "home"
+        self.temporary = Path(tempfile.gettempdir()) / f"t{os.urandom(6).hex()}"
         self.home.mkdir(parents=True, exist_ok=True)
         folders = [str(BIN), str(TOOLS / ".bin"), *os.defpath.split(os.pathsep), "/usr/local/bin"]
         folders += [str(Path(node).parent)] if (node := shutil.which("node")) else []
@@ -123,6 +125,20 @@ class Project:
             timeout=600,
         )
         return Run(done.returncode, done.stdout, max(set(self.runs()) - before, default=None))
+
+    def start(self, *arguments, program="behave", **options):
+        """Like `run`, but left running. Its temporary folders are under `self.temporary`."""
+        self.temporary.mkdir(exist_ok=True)
+        env = self.env | {"TMPDIR": str(self.temporary)}
+        pipe = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen([BIN / program, *map(str, arguments)], cwd=self.path, env=env, **pipe, **options)
+
+    def own_agent(self, script, *arguments, env=None, **settings):
+        """Make a shell script the `command` agent, and give the kata "shop"."""
+        self.write("agent.sh", f"#!/bin/bash\n{dedent(script)}\n", executable=True)
+        mine = {"type": "command", "command": ["./agent.sh", *map(str, arguments)], "env": env or {}}
+        self.settings(agent="mine", agents={"mine": mine}, **settings)
+        self.kata()
 
     def runs(self):
         return sorted(file.parent for file in self.path.glob(".tdab/runs/*/results.json"))

@@ -12,6 +12,7 @@ from tdab_behave.workspace.store import digest_of
 from tdab_behave.workspace.workspace import Workspace
 
 _LARGEST_HASHED = 5_000_000
+_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class OwnProgram:
         files = [Path(word) for word in (program, *words) if os.path.isabs(word) and os.path.isfile(word)]
         folders = [_home_of(file) for file in [*files, *(file.resolve() for file in files)]]
         readable = [*files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
-        handed = [word.rpartition("=")[2] for word in (*words[1:], *profile.environment().values())]
+        data = [word for word in words if not word.endswith(_SCRIPTS) and not (Path(word) in files and _runs(word))]
+        handed = [word.rpartition("=")[2] for word in (*data, *profile.environment().values())]
         places = [Path(word) for word in handed if os.path.isabs(word) and os.path.isdir(os.path.dirname(word))]
         writable = [place if place.exists() else place.parent for place in places]
         return cls((program, *words), tuple(readable), tuple(each for each in writable if len(each.parts) > 2))
@@ -55,6 +57,10 @@ class OwnProgram:
 
     def within(self, workspace: Workspace) -> Workspace:
         return workspace.opened(self.readable, self.writable)
+
+
+def _runs(path: str) -> bool:
+    return os.access(path, os.X_OK)
 
 
 def _home_of(file: Path) -> Path:

@@ -41,6 +41,8 @@ class _Parser(parser.Parser):  # type: ignore[misc]
     def read(self, file: Path) -> Feature | None:
         with self._refusing(file):
             feature = self.parse(read_text(file), str(file))
+        if self.state is parser.State.MULTILINE_TEXT:
+            raise Refusal(f"{shown(file)}:{self.multiline_start}: this doc string is never closed.")
         for number, problem in (*self._lookalikes(), *(_hollows(feature) if feature else ())):
             raise Refusal(f"{shown(file)}:{number}: {problem}")
         return feature
@@ -108,7 +110,7 @@ class _Parser(parser.Parser):  # type: ignore[misc]
         step = super().parse_step(line)
         if step is None:
             comma = ",?" if self.state is parser.State.STEPS else ""
-            found = re.match(rf"(finally){comma}{_SPACE}+(.+)", line, re.I)
+            found = re.match(rf"((?:and{_SPACE}+)?finally){comma}{_SPACE}+(.+)", line, re.I)
         elif f"{step.keyword} " in self.keywords["and"] and step.keyword != "*":
             found = re.match(rf"(finally),?{_SPACE}+(.+)", step.name, re.I)
             found = found if found and not self._steps.own(step) else None
@@ -117,7 +119,7 @@ class _Parser(parser.Parser):  # type: ignore[misc]
         if not found:
             return step
         self.last_step_type = FINALLY
-        return Step(self.filename, self.line, f"{step.keyword} {found[1]}" if step else "Finally", FINALLY, found[2])
+        return Step(self.filename, self.line, f"{step.keyword} {found[1]}" if step else found[1], FINALLY, found[2])
 
     def _lookalikes(self) -> Iterator[tuple[int, str]]:
         """Lines that behave has taken for description, although they are meant to run."""

@@ -59,6 +59,8 @@ class Trial:
             self._runner.trial = None
             for step in self._steps:
                 del step.run
+        for problem in self.director.problems if self.director else ():
+            self.note(problem)
         if self._scenario.status.is_hook_error():
             self.note(Fault(self._scenario.error_message or "a cleanup of the context failed"))
 
@@ -126,6 +128,8 @@ class Trial:
         self.interruptible = not tidies
         try:
             carry_on = stock_run(runner)
+        except KeyboardInterrupt:
+            carry_on, step.status, self.interrupted = False, Status.error, True
         finally:
             self.interruptible = False
         self.interrupted |= isinstance(step.exception, KeyboardInterrupt)
@@ -156,6 +160,7 @@ class Trial:
         if self.director is None:
             return 0.0
         try:
+            self.director.workspace()  # The step may have kept the path from an earlier one.
             if step.step_type in ("when", FINALLY):
                 self.director.catch_up(tidying=self._tidying)
         except Fault as fault:

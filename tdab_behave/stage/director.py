@@ -46,6 +46,7 @@ class Director:
         self._unseen: Cause | None = Cause.SETUP
         """Whose the changes are, if files may have changed since the last snapshot."""
         self._tidying = False
+        self._laid_out: tuple[int, int] | None = None
         self._cast: dict[Role, Subagent] = {}
 
     def open(self) -> None:
@@ -94,21 +95,32 @@ class Director:
 
     def catch_up(self, tidying: bool = False) -> None:
         """Bring the evidence up to date. From the first Finally on, it stays as it is."""
-        if self._unseen and not self._tidying and not self.brief.recording and not self.problems:
+        frozen, self._tidying = self._tidying, self._tidying or tidying
+        if self._unseen and not (frozen or self.brief.recording or self.problems or self._cast[Role.ACTOR].gone):
             cause, self._unseen = self._unseen, None
             self.brief.takes += 1
             reply = self._replayed(Role.ACTOR) if self._stored else self._pass(Role.ACTOR, Glance(cause), "", "")
             if isinstance(reply.problem, Fault):
-                raise reply.problem
-        self._tidying |= tidying
+                self.problems.append(reply.problem)
+                # Finally runs whatever has broken. The trial hears of the fault from `problems`.
+                if not tidying:
+                    raise reply.problem
 
     def evidence(self) -> Evidence:
         """For a team's own steps."""
         self.catch_up()
         if (dossier := self.stage.read_dossier()) is None:
             raise Unknown("there is no evidence: the agent has not run")
-        dossier.relay = self.brief.relay
+        dossier.relay = dossier.relay if self._stored else self.brief.relay
         return Evidence(dossier, self.brief.kata, self.stage.production.scratch)
+
+    def workspace(self) -> Path:
+        """For a team's own steps. With a stored dossier, its files are laid out as they then were."""
+        if self._stored and self._stored.timeline and self._laid_out != (self.brief.turns, self.brief.takes):
+            self._laid_out = (self.brief.turns, self.brief.takes)
+            evidence = Evidence(self._stored.until(self.brief.turns), self.brief.kata, self.stage.production.scratch)
+            evidence.bench.furnish(self.stage.workspace.path, evidence.files)
+        return self.stage.workspace.path
 
     def _launch(self, role: Role) -> None:
         self._cast[role] = Subagent(role, _CAST[role], self.stage, self.log.now)

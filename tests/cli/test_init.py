@@ -1,0 +1,60 @@
+"""`tdab init`, in a new folder and in a project that has behave already."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+from projects import ROOT
+
+
+@pytest.fixture
+def bare(project):
+    shutil.rmtree(project.path)
+    project.path.mkdir()
+    return project
+
+
+def test_from_a_wheel_a_new_project_passes_and_says_how_to_go_live(bare, tmp_path):
+    def run(*command, cwd=bare.path):
+        done = subprocess.run(command, cwd=cwd, env=bare.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    # The wheel is built from the source archive, and takes its dependencies from this environment.
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)
+    home = tmp_path / "tdab-behave-env"
+    venv.create(home, symlinks=True)
+    run(sys.executable, "-m", "pip", "--python", home / "bin/python", "install", "--no-deps", *tmp_path.glob("*.whl"))
+    [packages] = home.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    assert str(packages) in run(home / "bin/python", "-c", "import tdab_behave; print(tdab_behave.__file__)")
+    run(home / "bin/tdab", "init", "demo")
+    output = run(home / "bin/python", "-m", "behave", "features/", cwd=bare.path / "demo")
+    assert "2 passed" in output and "rehearsal" in output and "-D agent=" in output
+    assert (bare.path / "demo/.claude/skills/tdab-run/SKILL.md").is_file()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("behave.ini", "[behave.userdata]\nshare = 5%%\n"),
+        ("pyproject.toml", '[tool.behave.userdata]\nshare = "5%"\n'),
+    ],
+)
+def test_in_a_behave_project_nothing_is_overwritten_and_its_scenarios_still_pass(bare, name, text):
+    files = {
+        name: text,
+        "features/theirs.feature": 'Feature: Theirs\n  Scenario: Old\n    Then the file "x" exists\n',
+        "features/environment.py": "def before_all(context):\n    context.share = context.config.userdata['share']\n",
+        "features/steps/theirs.py": "@then('the file \"{name}\" exists')\ndef _(context, name):\n    assert context.share == '5%'\n",
+    }
+    for path, content in files.items():
+        bare.write(path, content)
+    assert bare.tdab("init", ".").exit_code == 0
+    assert {path: (bare.path / path).read_text() for path in files} == files
+    run = bare.behave("features/", "-n", "Old|is caught")
+    assert (run.exit_code, len(run.scenarios)) == (0, 2), run.output
+    assert "Wrote 0 files" in bare.tdab("init", ".").output

@@ -1,0 +1,71 @@
+"""The run folder: nothing in it is lost, half-written or overwritten."""
+
+import json
+import resource
+import signal
+import subprocess
+
+import pytest
+from watching import eventually, nothing_is_left
+
+WORK = ('Given the kata "shop"', 'When the agent is given the task "job"', 'Then the file "TASK.md" exists')
+
+
+@pytest.fixture
+def working(project):
+    project.kata()
+    project.scenario(*WORK)
+    return project
+
+
+def test_two_runs_at_once_get_a_folder_each_which_git_ignores(working):
+    subprocess.run(["git", "init", "-q"], cwd=working.path, check=True)
+    runners = [working.start("-D", "trials=5"), working.start("-D", "trials=5", "-D", "out=named")]
+    assert [runner.wait() for runner in runners] == [0, 0]
+    assert [len(list(folder.glob("trials/*/*/trial.json"))) for folder in working.runs()] == [5, 5]
+    listed = subprocess.run(["git", "status", "--short"], cwd=working.path, capture_output=True, text=True).stdout
+    assert ".tdab" not in listed and "named" not in listed
+
+
+def test_a_run_folder_that_cannot_be_made_is_refused(working):
+    working.write(".tdab", "a file")
+    run = working.behave()
+    assert (run.exit_code, "cannot be made" in run.output) == (2, True)
+
+
+def test_a_disk_that_fills_stops_the_run_with_the_cause_and_it_can_be_resumed(working):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
+
+    working.own_agent("head -c 40000 /dev/zero | tr '\\0' x")
+    runner = working.start("-D", "trials=12", preexec_fn=limit_files)
+    output = runner.communicate()[0]
+    assert (runner.returncode, "File too large" in output, "Traceback" in output) == (3, True, False), output
+    [folder] = working.runs()
+    json.loads((folder / "results.json").read_text())
+    finished = set(folder.glob("trials/*/*/trial.json"))
+    assert finished and nothing_is_left(working)
+    assert working.tdab("resume", folder).exit_code == 0
+    assert finished <= (now := set(folder.glob("trials/*/*/trial.json"))) and len(now) == 12
+
+
+def test_clean_removes_old_runs_and_nothing_else(working):
+    for arguments in ([], ["-D", "out=named"], []):
+        working.behave(*arguments)
+    notes = working.write(".tdab/runs/notes/mine.txt", "mine")
+    newest = working.runs()[-1]
+    assert "Would remove" in working.tdab("clean", "--keep", "1", "--dry-run").output
+    assert len(working.runs()) == 3
+    working.tdab("clean", "--keep", "1")
+    assert working.runs() == [newest]
+    assert notes.exists() and (working.path / "named/results.json").exists()
+
+
+def test_clean_spares_a_run_that_is_still_going(working):
+    working.own_agent("sleep 600")
+    runner = working.start()
+    eventually(working.runs)
+    assert "still going" in working.tdab("clean", "--keep", "0").output
+    runner.terminate()
+    assert (runner.wait(), len(working.runs())) == (3, 1)
