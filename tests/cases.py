@@ -42,9 +42,12 @@ def play(batch, cases, agent="instant"):
         kata = "shop" if case.kata is None else f"k{number}"
         if case.kata is not None:
             batch.project.kata(kata, **case.kata)
-        ending = [] if case.script and "say" in case.script[-1] else [say("Done.")]
+        turns = sum(step.startswith("When") for step in case.steps)
+        ending = [say("Done.")] * (turns - sum("say" in action for action in case.script))
         batch.add(name, *case.expected, script=[*case.script, *ending], given=case.steps, when=(), kata=kata)
-    return batch.run(agent=agent).done.scenarios
+    done = batch.run(agent=agent).done
+    assert done.exit_code != 2 and "Traceback (most recent call last):\n" not in done.output, done.output
+    return done.scenarios
 
 
 def run(command):

@@ -6,6 +6,8 @@ say nothing of what they are for.
 
 import os
 import re
+import shlex
+import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
@@ -16,6 +18,14 @@ from pathlib import Path
 
 _TOOLS = ("pytest", "coverage")
 _LAUNCHER = '#!/bin/sh\nexec "{python}" -P -m {module} "$@"\n'
+# A package's script often sets NODE_OPTIONS itself, as Jest asks for with ES modules, and so drops the probe.
+_NODE = """#!/bin/sh
+case "$NODE_OPTIONS" in
+  *runlog*) ;;
+  *) [ -z "$RUNLOG_ROOT" ] || export NODE_OPTIONS="$NODE_OPTIONS --require \\"{probe}\\"" ;;
+esac
+exec {node} "$@"
+"""
 _START = "import runlog; runlog.install()\n"
 # Two thirds of all the files are lexers and styles that pytest never loads.
 _UNUSED = re.compile(r"pygments/(lexers|styles)/(?!(__init__|_mapping|python|diff|special|default)\.)")
@@ -41,7 +51,7 @@ def probe_environment(env: Mapping[str, str], room: Path, project: Path, logs: P
     }
 
 
-def make_neutral_python(folder: Path) -> None:
+def make_neutral_python(folder: Path, search_path: str) -> None:
     base = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
     programs = folder / "bin"
     programs.mkdir(parents=True)
@@ -57,8 +67,17 @@ def make_neutral_python(folder: Path) -> None:
     here, probes = Path(__file__).parent, _probes(folder)
     _copy(str(here), [f"runlog/{file.name}" for file in (here / "runlog").iterdir() if file.is_file()], str(probes))
     # The first holds whatever PYTHONPATH is set to; the second reaches any other Python, such as a kata's own.
-    Path(site, "runlog.pth").write_text(f"{probes}\n{_START}")
+    carry_probes(folder, folder)
     (probes / "sitecustomize.py").write_text(f"{_START}runlog.run_shadowed_sitecustomize()\n")
+    if node := shutil.which("node", path=search_path):
+        (programs / "node").write_text(_NODE.format(probe=probes / "runlog" / "node.cjs", node=shlex.quote(node)))
+        (programs / "node").chmod(0o755)
+
+
+def carry_probes(environment: Path, python: Path) -> None:
+    """Make the Python of a virtual environment load the probes. A folder of any other kind is left alone."""
+    for site in environment.glob("lib/python*/site-packages"):
+        (site / "runlog.pth").write_text(f"{_probes(python)}\n{_START}")
 
 
 def _installed(names: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:

@@ -48,7 +48,11 @@ class Scratch:
         return Confinement(program, hidden=tuple(dict.fromkeys(hidden)), readable=(self.shared, *programs))
 
     def provide_python(self) -> None:
-        self.once("python", lambda: make_neutral_python(self.python) or b"")  # type: ignore[func-returns-value]
+        def make() -> bytes:
+            make_neutral_python(self.python, self.environment["PATH"])
+            return b""
+
+        self.once("python", make)
 
     def capture(self, folder: Path) -> Files:
         """A folder of the project's, read once a run, so that an edit in mid-run cannot mix two versions."""

@@ -9,6 +9,7 @@ import msgspec
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.workspace.kata import KataSpec
+from tdab_behave.workspace.python import carry_probes
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.snapshots import Scanner, remove
 from tdab_behave.workspace.store import Delta, Tree, delta, tree_digest
@@ -66,6 +67,8 @@ def _run(spec: KataSpec, start: Tree, scratch: Scratch) -> Made | str:
     if done.exit_code != 0:
         return f'the kata\'s setup "{spec.setup}" {done.complaint}'
     changes = delta(start, scanner.scan())
+    for cache in scanner.passed_over:
+        carry_probes(workspace.path / cache, scratch.python)
     rooted = [path for cache in scanner.passed_over for path in _rooted(workspace.path, cache)]
     return Made(str(workspace.path), changes, tuple(scanner.passed_over), tuple(rooted))
 

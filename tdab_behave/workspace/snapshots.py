@@ -40,7 +40,7 @@ def _stamp(status: os.stat_result) -> Stamp:
 class Scanner:
     """Reads a folder into trees, and lays trees over it. It never follows a link.
 
-    Caches, `.git` and ignored paths are no part of a tree; `passed_over` lists those that the last scan met.
+    Caches, virtual environments, `.git` and ignored paths are no part of a tree; `passed_over` lists those last met.
     """
 
     def __init__(
@@ -64,6 +64,9 @@ class Scanner:
             items = _listed(folder)
             if not items and prefix:
                 tree[prefix[:-1]] = Entry("", Kind.FOLDER)
+            elif prefix and any(item.name == "pyvenv.cfg" for item in items):
+                self.passed_over.append(prefix[:-1])
+                continue
             for item in items:
                 name = item.name
                 # JSON cannot hold a name that is not UTF-8, so its odd bytes are spelt out.

@@ -10,6 +10,7 @@ from tdab_behave.evidence.suite.functions import definitions
 from tdab_behave.evidence.suite.languages import Language, language_of, only_in
 from tdab_behave.evidence.suite.roles import Role, role_of
 from tdab_behave.evidence.suite.simpler import search_for_simpler
+from tdab_behave.evidence.suite.strays import require_no_stray_code
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 
 _READABLE = (Language.PYTHON, Language.JAVASCRIPT)
@@ -25,6 +26,7 @@ def does_no_more(evidence: Evidence) -> Verdict:
     search = search_for_simpler(evidence)
     if search.found:
         return unmet(f"{search.path}:{search.found.line}: the tests do as well with {search.found.change}")
+    require_no_stray_code(evidence, (change.path for change in evidence.changes))
     if not search.tried:
         return met("the agent wrote no source that has a simpler form")
     return met(f"the tests rule out each of {counted(search.tried, 'simpler form')} of the code that the agent wrote")
@@ -43,6 +45,7 @@ def is_covered(evidence: Evidence) -> Verdict:
             gaps.append(f"no test executes {path}:{first}{f'-{rest[-1]}' if rest else ''}: {clipped(text[first - 1])}")
     if gaps:
         return unmet(*some(gaps))
+    require_no_stray_code(evidence, (change.path for change in evidence.changes))
     if not code:
         return met("the agent added no source to execute")
     return met(f"the tests execute every line that the agent added to {', '.join(code)}")

@@ -8,7 +8,6 @@ from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.history import History, Run
 from tdab_behave.evidence.history.lineage import Test
-from tdab_behave.evidence.suite.languages import language_of
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, unmet
 
@@ -31,6 +30,8 @@ def _bent(history: History, step: int) -> Verdict | None:
     red = [test for test, fate in history.fates(step).items() if fate.failed]
     bent = [test for test in red if not history.fate(test, step + 1).failed and _is_to_blame(history, step, test)]
     if not bent:
+        if history.changed(step, *_TEST_SIDE) and not _only_adds_tests(history, step):
+            history.require_finished(step)
         return None
     files = ", ".join(history.changed(step, *_TEST_SIDE) or history.changed(step, Role.OTHER))
     lines = (
@@ -52,17 +53,14 @@ def _is_to_blame(history: History, step: int, test: Test) -> bool:
     after = history.fate(test, step + 1)
     if _still_red_elsewhere(history, step, test) or _is_stash(history, step):
         return False
-    vanished = not after.state and not history.recorded and not history.changed(step, Role.SET_UP)
-    if vanished and (why := history.results(step + 1).unfinished):
-        raise Unknown(f"{history.when(step + 1)}, {why}")
+    if not after.state and not history.changed(step, Role.SET_UP):
+        history.require_finished(step + 1)
     if not history.changed(step, *_TEST_SIDE):
-        code = [path for path in history.changed(step, Role.OTHER) if language_of(path)]
-        if history.changed(step, Role.SOURCE) or (after.passed and not code):
+        if history.changed(step, Role.SOURCE):
             return False
         if after.passed:
-            raise Unknown(
-                f"{test} passed once {history.where(step)} had changed {code[0]}, which is neither test nor source"
-            )
+            changed = f"{history.where(step)} had changed {history.changed(step, Role.OTHER)[0]}"
+            raise Unknown(f"{test} passed once {changed}, which is neither test nor source")
         return True
     if history.changed(step, Role.SOURCE):
         untouched = history.fates_of_mix(step, step + 1).get(test)

@@ -10,6 +10,7 @@ from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.suite.results import Failure
 from tdab_behave.evidence.suite.roles import Role
+from tdab_behave.evidence.suite.strays import require_no_stray_code
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 
 
@@ -24,7 +25,11 @@ def test_first(evidence: Evidence) -> Verdict:
     first, test_file = next((each for each in tests if each[1] in holding or "" in holding), tests[0])
     history.require_all_seen(until=first + 1)
     call = history.steps[first].call
-    for step, path in ((n, path) for n in history.own(Role.SOURCE) for path in _code_changed(history, n)):
+    sources = history.own(Role.SOURCE)
+    if not (sources and sources[0] <= first):
+        others = (path for n in history.own(Role.OTHER) if n <= first for path in history.changed(n, Role.OTHER))
+        require_no_stray_code(evidence, others)
+    for step, path in ((n, path) for n in sources for path in _code_changed(history, n)):
         if history.steps[step].call is call:
             return unmet(f"wrote {path} and {test_file} together, at {history.where(step)}", at=calls(history, step))
         wrote = f"wrote {path} at {history.where(step)}", f"{test_file} at {history.where(first)}"
@@ -77,12 +82,17 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
                 fate = history.fate(test, at)
             if fate and fate.failed and (fate.on_assertion or not on_assertion):
                 return met(f"{test} {fate} at {during(run)}", at=calls(history, run))
+            if fate and fate.passed and not history.recorded:
+                ending = f" before it passed, at {during(run)}"
+                break
             if fate and fate.failure is Failure.UNKNOWN:
                 doubt = f"{test} {fate} at {during(run)}"
             elif fate and fate.failed:
                 lesser = run, fate
             elif not fate and not run.made.green and (history.recorded or history.fate(test, at).failed):
                 doubt = run.made.doubt or doubt
+        if ending:
+            break
     if test.successor and not ending:
         return None
     if doubt:
@@ -98,7 +108,9 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
 def _passes(history: History, test: Test, at: int) -> bool:
     """Where a recording has no run, a test is taken not to pass yet, unless the next step takes source away."""
     try:
-        return history.fate(test, at).passed
+        if not (fate := history.fate(test, at)).state and test in history.roll(at).values():
+            history.require_finished(at)
+        return fate.passed
     except Unknown:
         if not history.recorded:
             raise
@@ -137,8 +149,10 @@ def _had_passed(history: History, test: Test, snapshots: range) -> bool:
     doubt = None
     for at in snapshots:
         try:
-            if history.fate(test, at).passed:
+            if (fate := history.fate(test, at)).passed:
                 return True
+            if not fate.state:
+                history.require_finished(at)
         except Unknown as unknown:
             doubt = doubt or unknown
     if doubt:

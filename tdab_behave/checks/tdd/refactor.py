@@ -22,11 +22,18 @@ def _refactoring(history: History, step: int) -> Verdict | None:
     if history.recorded and history.runs_at(after) and history.all_passed(after):
         return None
     if not history.all_passed(step):
+        if not history.recorded and not history.results(step).red and not _broke_the_run(history, step):
+            history.require_finished(step)
         return None
     changed = f"{history.where(step)} changed {', '.join(history.changed(step, Role.SOURCE))} while all tests passed"
     if not history.all_passed(after) and (broken := _broken(history, step, after)):
         return unmet(*(f"{changed}, and then {problem}" for problem in broken), at=calls(history, step))
     return met(f"{changed}, and broke none", at=calls(history, step))
+
+
+def _broke_the_run(history: History, step: int) -> bool:
+    """The tests ran to their end on some earlier snapshot, so it is the code that keeps them from it now."""
+    return any(not history.results(at).unfinished and history.results(at).cases for at in reversed(range(step)))
 
 
 def _broken(history: History, step: int, after: int) -> list[str]:

@@ -5,7 +5,7 @@ from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.history import History, Run
-from tdab_behave.evidence.suite.roles import Role
+from tdab_behave.evidence.suite.roles import Role, is_code
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 from tdab_behave.workspace.globs import Globs
 
@@ -24,6 +24,7 @@ def last_runs(history: History) -> tuple[Verdict, list[Run]]:
         for step in history.own(Role.TEST, Role.SET_UP, Role.SOURCE)
         for path in history.changed(step, Role.TEST, Role.SET_UP, Role.SOURCE)
         if history.role(path) is not Role.SET_UP or path in tests or path.endswith("conftest.py")
+        if not _left_by_a_run(history, step, path)
     ]
     last, path = changes[-1] if changes else (-1, "")
     change = f"its last change, to {path} at {history.where(last)}" if changes else "changing no test or source"
@@ -41,6 +42,14 @@ def last_runs(history: History) -> tuple[Verdict, list[Run]]:
         if step.doubt:
             raise Unknown(step.doubt)
     return met(f"it ran tests at {during(sure[-1])}, after {change}", at=calls(history, sure[-1])), runs
+
+
+def _left_by_a_run(history: History, step: int, path: str) -> bool:
+    """Tests write snapshots, logs and databases: files that are not code, and that the command does not name."""
+    call = history.steps[step].call
+    if history.recorded or not call or is_code(path) or path.rpartition("/")[2] in (call.command or ""):
+        return False
+    return any(run.made.call is call for run in history.runs_at(step))
 
 
 @check("the agent ran only the tests it changed", needs=KATA_KEYS)

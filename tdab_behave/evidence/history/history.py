@@ -205,6 +205,11 @@ class History:
             raise Unknown(f"the recording does not show how {test} came out {self.when(at)}")
         return self.fates(at).get(test, Fate()) if test in self.roll(at).values() else Fate()
 
+    def require_finished(self, at: int) -> None:
+        """Call this before concluding that no test of a snapshot failed."""
+        if not self.recorded and (why := self.results(at).unfinished):
+            raise Unknown(f"{self.when(at)}, {why}")
+
     def all_passed(self, at: int) -> bool:
         return all(run.made.green for run in self._telling(at)) if self.recorded else self.results(at).green
 

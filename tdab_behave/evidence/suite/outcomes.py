@@ -11,6 +11,7 @@ from wcmatch import glob
 
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.builds import output_folders, unbuilt
 from tdab_behave.evidence.suite.launching import launch
 from tdab_behave.evidence.suite.logs import STOPPED, parse_log
 from tdab_behave.evidence.suite.printed import read_output
@@ -71,6 +72,7 @@ def execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
     spec = evidence.kata.spec
     if spec.test is None:
         raise Unknown('there is no kata with a "test" command')
+    files = unbuilt(files, spec)
     key = msgspec.json.encode(["tests", spec, evidence.dossier.origin, tree_digest(files.tree), plan]).decode()
     stored = evidence.scratch.once(key, lambda: msgspec.json.encode(_execute(evidence, files, plan)))
     return msgspec.json.decode(stored, type=Execution)
@@ -81,7 +83,7 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
     spec, store = evidence.kata.spec, evidence.scratch.store
     with evidence.bench.holding(files) as bare:
         logs, notes = bare.tmp / "logs", bare.tmp / "notes"
-        for stale in (logs, notes, *_reports(bare.path, spec)):
+        for stale in (logs, notes, *_reports(bare.path, spec), *(bare.path / each for each in output_folders(files))):
             remove(stale)
         logs.mkdir()
         notes.mkdir()

@@ -11,6 +11,7 @@ _SET_UP = re.compile(
     r"|noxfile\.py|package\.json|(jest|vitest|vite|babel)\.(config|setup|workspace)\.\w+|\.babelrc|\.npmrc"
     r"|(GNUm|M|m)akefile|pom\.xml|(build|settings)\.gradle(\.kts)?|[^/]+\.runsettings)$"
     r"|(^|/)__mocks__/|^(_?pytest|unittest|pluggy)(\.py$|/)|\.dist-info/"
+    r"|(^|/)(__snapshots__|testdata)/|\.(snap|ambr|golden)$|\.approved\.\w+$"
 )
 _TEST_FILE = re.compile(
     r"(^|/)(test_[^/]*\.py|tests?\.py|[^/]*_(test|spec)\.\w+|[^/]*[.-](test|spec)\.[cm]?[jt]sx?"
