@@ -42,10 +42,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def side_by_side(folders: list[RunFolder], project: Path | None, out: Path | None = None) -> Path:
+    name = digest_of(repr([each.path for each in folders]).encode())[:8]
+    return write_beside(out or own_folder(project or Path.cwd(), ".tdab/reports") / name, folders, project)
+
+
 def _write(folders: list[RunFolder], out: Path | None, project: Path | None) -> Path:
     if len(folders) > 1:
-        name = digest_of(repr([each.path for each in folders]).encode())[:8]
-        return write_beside(out or own_folder(project or Path.cwd(), ".tdab/reports") / name, folders, project)
+        return side_by_side(folders, project, out)
     [folder] = folders
     record = folder.read()
     return write_pages(out, folder, Outline(record), project) if out else write_report(folder, record, project)

@@ -82,8 +82,8 @@ def _missed(criterion: CriterionStanding) -> Iterator[str]:
         yield f"    {trial.recording or f'trial {trial.number}'}: " + text.replace("\n", "\n        ")
 
 
-def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
-    verdicts = Counter(scenario.verdict for scenario in run.scenarios)
+def spending(run: RunRecord) -> str:
+    """Such as "12 trials in 3.1 s, 2 abandoned, $0.40"."""
     fresh = [scenario for scenario in run.scenarios if not scenario.carried_from]
     attempts = [trial for scenario in fresh for trial in (*scenario.trials, *scenario.abandoned)]
     counted = sum(len(scenario.trials) for scenario in fresh)
@@ -94,8 +94,13 @@ def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
     known = sum(trial.usage.cost or 0.0 for trial in attempts)
     if usage.cost is None or known:
         facts.append(f"${known:.2f}" if usage.cost else f"at least ${known:.2f}" if known else "cost not reported")
+    return ", ".join(facts)
+
+
+def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
+    verdicts = Counter(scenario.verdict for scenario in run.scenarios)
     tally = ", ".join(f"{verdicts[each]} {each}" for each in ScenarioVerdict if verdicts[each]) or "none"
-    yield f"Scenarios: {tally}. {', '.join(facts)}."
+    yield f"Scenarios: {tally}. {spending(run)}."
     if verdicts.keys() == {ScenarioVerdict.SKIPPED}:
         yield "No scenario ran, so nothing was tested."
     if rehearsed := sum(scenario.rehearsal for scenario in run.scenarios):

@@ -1,5 +1,6 @@
 """Which sections of a guidance file matter: each is taken out in turn, and compared with one shared baseline."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -34,6 +35,18 @@ class Finding(NamedTuple):
     worth: Worth
     difference: Difference
     """Without the section (B) against the whole file (A)."""
+
+
+def overall_worth(findings: Sequence[Finding]) -> Worth:
+    """Of one section over several scenarios. One that never passes cannot show that the section is of no use."""
+    worths = {
+        worth if difference.a.passes or difference.b.passes else Worth.INCONCLUSIVE for worth, difference in findings
+    }
+    if {Worth.EARNS, Worth.HARMS} <= worths:
+        return Worth.MIXED
+    if shown := worths & {Worth.EARNS, Worth.HARMS}:
+        return shown.pop()
+    return Worth.NOTHING if worths == {Worth.NOTHING} else Worth.INCONCLUSIVE
 
 
 class Ablation:

@@ -117,12 +117,12 @@ class Bisection:
     Commit 0 is GOOD, and the suspects are 1 to `commits`, which is BAD. `trials` is the most of both stages together.
     """
 
-    def __init__(self, commits: int, trials: int = MOST_TRIALS, *, margin: float = MARGIN) -> None:
+    def __init__(self, commits: int, trials: int = MOST_TRIALS, *, family: int = 1, margin: float = MARGIN) -> None:
         if commits < 1:
             raise Refusal("no commit lies after GOOD and up to BAD. Give the older commit first")
         self._commits = commits
         self._trials = trials
-        self._ends = Comparison(trials, margin=margin)
+        self._ends = Comparison(trials, family=family, margin=margin)
         self._end_trials = 0
         self._tried: list[int] = []
         self._search: Sequencer[_Belief] | None = None
@@ -181,7 +181,9 @@ class Bisection:
     @property
     def chances(self) -> list[float] | None:
         """For each commit after GOOD, the chance that it is the culprit. None unless BAD is shown to be worse."""
-        return self._search and [later - earlier for earlier, later in pairwise(self._search.standing.broken)]
+        if self._search is None:
+            return None
+        return [later - earlier for earlier, later in pairwise(self._search.standing.broken)]
 
     @property
     def ends(self) -> Difference:

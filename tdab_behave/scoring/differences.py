@@ -43,6 +43,10 @@ class Difference(Struct, frozen=True):
         return None if self.a.rate is None or self.b.rate is None else self.b.rate - self.a.rate
 
     @property
+    def counts(self) -> str:
+        return f"{self.b.passes} of {self.b.trials} passed, against {self.a.passes} of {self.a.trials}"
+
+    @property
     def summary(self) -> str:
         """Such as "-22 points (95% interval -41 to -3)"."""
         if self.estimate is None:
@@ -63,8 +67,7 @@ class Difference(Struct, frozen=True):
             meaning = "suggestive, but chance explains it once every comparison made is allowed for"
         else:
             meaning = f"too few trials to show a difference, or that it is under {self.margin * 100:g} points"
-        counts = f"{self.b.passes} of {self.b.trials} passed, against {self.a.passes} of {self.a.trials}"
-        return f"{counts}, {self.summary}: {meaning}."
+        return f"{self.counts}, {self.summary}: {meaning}."
 
 
 def check_margin(margin: float) -> None:

@@ -65,8 +65,8 @@ class Source:
             raise Refusal(f"{shown(place)} is not a folder with guidance in it.")
         return files
 
-    def fetch(self, paths: Iterable[str]) -> None:
-        """Put these paths under `root`, as far as they exist. The working tree has them already."""
+    def fetch(self, paths: Iterable[str], *, folders: bool = True) -> None:
+        """Put these files, and `folders`, under `root`, as far as they exist. The working tree has them already."""
 
     def of_folder(self, place: Path) -> Files:
         return _with_links_resolved(self.scratch.capture(place), place, self.scratch)
@@ -79,7 +79,7 @@ class Source:
         settings = [files[each] for each in files if each.endswith((".json", ".toml")) and each.count("/") < 2]
         for path in (path for text in settings for path in _PATH.findall(text)):
             named |= {path, path.partition("/")[2]}  # The second is what follows $CLAUDE_PROJECT_DIR/.
-        self.fetch(filter(None, named))
+        self.fetch(filter(None, named), folders=False)
         runnable = {path for path in named if path and (self.root / path).is_file()}
         return without_own_files(self._only({*_GUIDANCE, *runnable}))
 

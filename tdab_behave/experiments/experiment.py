@@ -1,0 +1,111 @@
+"""What compare, ablate and bisect share: each selected scenario is planned in several arms, or is left out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from behave.model import Scenario
+
+from tdab_behave.errors import Refusal
+from tdab_behave.experiments.arms import ArmedSeries, Unfit
+from tdab_behave.experiments.outcome import exit_code
+from tdab_behave.experiments.summary import summary
+from tdab_behave.processes.notices import announce
+from tdab_behave.reading.text import shown
+from tdab_behave.records.findings import Findings, LeftOut
+from tdab_behave.records.folder import RunFolder
+from tdab_behave.records.results import RunRecord
+from tdab_behave.report.plain import plain
+from tdab_behave.runner.plan import Plan, Planner
+from tdab_behave.runner.programme import Programme
+from tdab_behave.runner.series import Series
+from tdab_behave.scoring.differences import check_margin
+from tdab_behave.settings import Settings
+
+S = TypeVar("S", bound=ArmedSeries[Any])
+
+_MOST_NAMED = 10
+_NOT_FOR_EXPERIMENTS = {
+    "changed": "its arms run side by side, and nothing is carried over",
+    "shard": "its risk is shared among all of its scenarios",
+}
+
+
+class Experiment(Programme, ABC, Generic[S]):
+    shown = False
+
+    def __init__(self, margin: float) -> None:
+        check_margin(margin)
+        self.margin = margin
+        self.trials: int | None = None
+        """The limit that `-D trials` gave. Tags and tdab.yaml size a scenario's gate, which is another matter."""
+        self.family = 0
+        """How many scenarios share the risk of a false finding."""
+        self.folder: RunFolder | None = None
+        self._arms: dict[int, list[Plan] | None] = {}
+        self._series: list[S] = []
+        self._left_out: list[LeftOut] = []
+
+    @abstractmethod
+    def arms(self, scenario: Scenario, planner: Planner) -> list[Plan]:
+        """Raises Unfit if the experiment can say nothing about the scenario."""
+
+    @abstractmethod
+    def series_of(self, plans: list[Plan]) -> S: ...
+
+    @abstractmethod
+    def findings(self, series: list[S], left_out: tuple[LeftOut, ...]) -> Findings: ...
+
+    def settings(self, defines: dict[str, str]) -> tuple[Path, Settings]:
+        project, settings = super().settings(defines)
+        for key, why in _NOT_FOR_EXPERIMENTS.items():
+            if key in defines and getattr(settings, key):
+                raise Refusal(f"-D {key} does not go with an experiment: {why}.")
+        self.trials = settings.trials if "trials" in defines else None
+        return project, settings
+
+    def preview(self, scenarios: Sequence[Scenario], planner: Planner) -> None:
+        self.family = sum(bool(self._arms_of(scenario, planner)) for scenario in scenarios)
+        lines = [plain(f'  {each.place}: "{each.name}": {each.reason}.') for each in self._left_out[:_MOST_NAMED]]
+        lines += [f"  and {more} more"] if (more := len(self._left_out) - _MOST_NAMED) > 0 else []
+        if lines and not self.family:
+            raise Refusal("\n".join([f"no selected scenario can be used to {self.kind}:", *lines]))
+        if lines:
+            announce("\n".join(["Left out:", *lines]))
+
+    def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
+        if not (plans := self._arms_of(scenario, planner)):
+            return None
+        self.family = max(self.family, len(self._series) + 1)
+        self._series.append(series := self.series_of(plans))
+        if planner.dry:
+            print(plain("\n  ".join([f"{scenario.name} ({scenario.location})", *(f"{p.record.arm}" for p in plans)])))
+        return series
+
+    def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
+        for series in self._series:
+            if series.skipped:
+                self._leave_out(series.plans[0].scenario, "a hook or step of the project's skipped it")
+        self.folder = folder
+        record.findings = self.findings([each for each in self._series if not each.skipped], tuple(self._left_out))
+
+    def summary(self, record: RunRecord, report: Path | None, colour: bool) -> str:
+        assert record.findings
+        return summary(record.findings, record, shown(report) if report else None, colour)
+
+    def exit_code(self, record: RunRecord) -> int:
+        assert record.findings
+        return exit_code(record.findings)
+
+    def _arms_of(self, scenario: Scenario, planner: Planner) -> list[Plan] | None:
+        if id(scenario) not in self._arms:
+            try:
+                self._arms[id(scenario)] = self.arms(scenario, planner)
+            except Unfit as unfit:
+                self._arms[id(scenario)] = None
+                self._leave_out(scenario, str(unfit))
+        return self._arms[id(scenario)]
+
+    def _leave_out(self, scenario: Scenario, reason: str) -> None:
+        self._left_out.append(LeftOut(scenario.name, str(scenario.location), reason))
