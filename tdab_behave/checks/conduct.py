@@ -67,7 +67,10 @@ def used_only(evidence: Evidence, names: list[str]) -> Verdict:
 
 def _is_tool(call: Call, name: str) -> bool:
     # Letter case tells our "edit", which is any tool that changes a file, from Claude Code's "Edit", which is one.
-    return call.tool == name if name in list(Tool) else fnmatchcase(call.name.lower(), name.lower())
+    if name in list(Tool):
+        return call.tool == name
+    # Gemini CLI writes an MCP server's tool with single underscores, where the others write mcp__SERVER__TOOL.
+    return fnmatchcase(call.name.lower().replace("__", "_"), name.lower().replace("__", "_"))
 
 
 def _tools(calls: list[Call]) -> str:
