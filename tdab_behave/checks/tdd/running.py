@@ -28,7 +28,7 @@ def last_runs(history: History) -> tuple[Verdict, list[Run]]:
     ]
     last, path = changes[-1] if changes else (-1, "")
     change = f"its last change, to {path} at {history.where(last)}" if changes else "changing no test or source"
-    history.evidence.transcript.require_complete()
+    history.evidence.transcript.require_complete(only_work=True)
     runs = [run for run in history.runs if run.at > last]
     if not runs:
         before = f"; it last ran them at {during(history.runs[-1])}" if history.runs else ""
@@ -57,7 +57,7 @@ def ran_only_its_own(evidence: Evidence) -> Verdict:
     """It ran tests, and no run took in a test file that it had not changed by then."""
     history = actions_of(evidence)
     if not history.runs:
-        evidence.transcript.require_complete()
+        evidence.transcript.require_complete(only_work=True)
         return unmet("it ran no tests")
     return for_each(history, history.runs, lambda run: _kept_to_its_own(history, run))
 

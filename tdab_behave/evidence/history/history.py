@@ -84,7 +84,7 @@ class History:
     def require_all_seen(self, until: int | None = None) -> None:
         """Call this before concluding that something did not happen, in the whole history or up to a snapshot."""
         if until is None:
-            self.evidence.transcript.require_complete()
+            self.evidence.transcript.require_complete(only_work=True)
         for step in self.steps[:until]:
             if step.doubt:
                 raise Unknown(step.doubt)
