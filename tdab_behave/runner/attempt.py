@@ -35,7 +35,7 @@ class TrialContext(Context):  # type: ignore[misc]
             trial = self._runner.trial if name in ("workspace", "evidence") else None
             if trial is None or trial.director is None:
                 raise
-        return trial.director.evidence() if name == "evidence" else trial.director.stage.workspace.path
+        return trial.director.evidence() if name == "evidence" else trial.director.workspace()
 
 
 class Attempt:
@@ -68,7 +68,7 @@ class Attempt:
         self._trial = trial = Trial(self._runner, plan.scenario, director)
         trial.interrupted = self._stopped
         try:
-            director.open()
+            director.open(plan.idle_roles)
             trial.run()
         except KeyboardInterrupt:
             trial.interrupted = True
@@ -129,17 +129,19 @@ class Attempt:
         elif director.brief.turns and plan.hosted:
             spent.append(Usage())
         trial.usage = total(spent)
-        out_of_funds = order.allowance is not None and (trial.usage.cost or 0) >= order.allowance
-        if out_of_funds and director.brief.overran:
+        trial.part_cost = sum(each.cost or 0.0 for each in spent) if trial.usage.cost is None else 0.0
+        used_up = dossier and order.allowance is not None and (dossier.transcript.usage.cost or 0) >= order.allowance
+        if used_up and director.brief.overran:
+            ending.out_of_funds = True
             trial.verdict, trial.fault, trial.abandoned = TrialVerdict.ERROR, True, "interrupted"
-            trial.reason = "the run's budget ran out"
+            trial.reason = "its part of the run's budget ran out"
 
     def _written(self, ending: Ending, director: Director, dossier: Dossier | None) -> Ending:
         plan, folder = self._order.plan, self._folder
         scratch, redactor = plan.production.scratch, plan.production.redactor
         parts = {"baton.log": redactor.text("".join(director.log.lines)).encode()}
         if dossier:
-            dossier.relay, dossier.redacted = director.brief.relay, True
+            dossier.relay, dossier.redacted = dossier.relay if self._order.stored else director.brief.relay, True
             dossier.stagehands = director.stagehands or dossier.stagehands
             parts["evidence.json"] = redactor.json(dossier)
             folder.keep_evidence(dossier, scratch, redactor)

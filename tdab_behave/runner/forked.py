@@ -1,6 +1,7 @@
 """Trials on this machine: a fork for each."""
 
 import gc
+import linecache
 import os
 import select
 import signal
@@ -8,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import behave.model
 import msgspec
 
 from tdab_behave.processes import forks
@@ -43,6 +45,8 @@ class _Running:
 class Forks:
     def __init__(self, runner: Any, folder: RunFolder, seed: int) -> None:
         self._runner, self._folder, self._seed = runner, folder, seed
+        # behave's context reads the source of whoever sets an attribute, which each trial would do anew.
+        linecache.getlines(behave.model.__file__)
         self._running: dict[int, _Running] = {}
         self._pipes = select.poll()
         self._unborn: list[tuple[Order, Ending]] = []

@@ -20,7 +20,7 @@ from tdab_behave.runner.step_finder import FINALLY, CueMatch, StepFinder
 from tdab_behave.runner.tags import Terms, terms_of
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.stage.critic import Decide
-from tdab_behave.stage.cues import Brief, Cue, Survey
+from tdab_behave.stage.cues import Brief, Cue, Role, Survey
 from tdab_behave.stage.givens import ChooseAgent
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.stage.whens import Attempt, Review, Turn
@@ -46,6 +46,14 @@ class Plan:
     """It has nothing to do with agents, and runs once, in behave's own process."""
     fingerprint: str = ""
     """The digest of the record's."""
+
+    @property
+    def idle_roles(self) -> set[Role]:
+        """The stagehands that no step needs. A team's own step may call on either."""
+        steps = list(self.scenario.all_steps)
+        needy = [step for step in steps if (cue := cue_of(step)) is None or cue.role is Role.STAGEHAND]
+        busy = {Role.FINALLY if step.step_type == FINALLY else Role.STAGEHAND for step in needy}
+        return {Role.STAGEHAND, Role.FINALLY} - busy
 
     @property
     def hosted(self) -> bool:

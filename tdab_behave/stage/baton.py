@@ -21,7 +21,8 @@ class Baton:
 
     def pass_to(self, holder: str, content: object, doorbell: int) -> None:
         mine = f"{self._folder}/baton.{self._holder}"
-        with open(mine, "wb") as file:
+        # Not truncated, which makes ext4 write a file to disk as it is closed. Pickle reads no further than it wrote.
+        with open(os.open(mine, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             pickle.dump(content, file)
         os.rename(mine, f"{self._folder}/baton.{holder}")
         ring(doorbell)

@@ -1,7 +1,7 @@
 """The director: code that launches a trial's subagents together, and passes each cue to the one whose role it is."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from tdab_behave.errors import Fault, Overrun, Refusal, Unknown
@@ -49,11 +49,13 @@ class Director:
         self._laid_out: tuple[int, int] | None = None
         self._cast: dict[Role, Subagent] = {}
 
-    def open(self) -> None:
+    def open(self, idle: Collection[Role]) -> None:
+        """Launch the subagents together, but for those of the `idle` roles, for which the scenario has no step."""
         self.stage.wings.mkdir()
         self.stage.workspace.create()
         for role in _CAST:
-            self._launch(role)
+            if role not in idle:
+                self._launch(role)
 
     def close(self) -> None:
         """End every process of the trial."""
@@ -126,12 +128,10 @@ class Director:
         self._cast[role] = Subagent(role, _CAST[role], self.stage, self.log.now)
 
     def _pass(self, role: Role, cue: Cue, keyword: str, text: str) -> Reply:
-        subagent = self._cast[role]
-        if subagent.gone:
-            if role is not Role.FINALLY:
-                raise Fault(f"the {role} subagent has gone")
+        if role not in self._cast or (role is Role.FINALLY and self._cast[role].gone):
             self._launch(role)
-            subagent = self._cast[role]
+        if (subagent := self._cast[role]).gone:
+            raise Fault(f"the {role} subagent has gone")
         limits = {Role.CRITIC: _CRITIC_SECONDS, Role.STAGEHAND: SETUP_SECONDS if self.brief.kata.spec.setup else 0}
         name = Role.STAGEHAND if role is Role.FINALLY else role
         party = f"{name}[{subagent.pid}]"

@@ -19,6 +19,8 @@ from tdab_behave.workspace.workspace import Workspace
 
 # Below this many files, reading them again is quicker than handing on their stamps.
 _WORTH_CACHING = 200
+# Made before any fork, or each process would study the types anew.
+_DOSSIERS = msgspec.msgpack.Decoder(Dossier)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Stage:
 
     def read_dossier(self) -> Dossier | None:
         file = self.wings / "dossier"
-        return msgspec.msgpack.decode(file.read_bytes(), type=Dossier) if file.exists() else None
+        return _DOSSIERS.decode(file.read_bytes()) if file.exists() else None
 
     def write_dossier(self, dossier: Dossier) -> None:
         write_atomically(self.wings / "dossier", msgspec.msgpack.encode(dossier))

@@ -5,18 +5,19 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-from wcmatch import glob
-
 
 class Globs:
     """Matches a workspace path that a pattern names: as it stands, as a glob, or as a folder that holds it."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(patterns)
+        plain = [unicodedata.normalize("NFC", each).removeprefix("./").rstrip("/") for each in self.patterns]
+        self._folders = tuple(f"{each}/" for each in plain)
+        self._wildcards = [_regex(each) for each in plain if re.search(r"[*?\[{]", each)]
 
     def __contains__(self, path: str) -> bool:
         composed = path if path.isascii() else unicodedata.normalize("NFC", path)
-        return any(_regex(pattern).match(composed) for pattern in self.patterns)
+        return f"{composed}/".startswith(self._folders) or any(each.match(composed) for each in self._wildcards)
 
     def __bool__(self) -> bool:
         return bool(self.patterns)
@@ -27,8 +28,7 @@ class Globs:
 
 @cache
 def _regex(pattern: str) -> re.Pattern[str]:
-    plain = unicodedata.normalize("NFC", pattern).removeprefix("./").rstrip("/")
-    choices = [rf"{re.escape(plain)}(/|\Z)"]
-    if re.search(r"[*?\[{]", plain):
-        choices += glob.translate(plain, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE)[0]
+    from wcmatch import glob
+
+    choices = glob.translate(pattern, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE)[0]
     return re.compile("|".join(f"(?:{choice})" for choice in choices))
