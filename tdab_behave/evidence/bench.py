@@ -1,15 +1,17 @@
 """Running a command on a copy of a snapshot."""
 
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.processes.running import Completed
 from tdab_behave.workspace.kata import KataSpec
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.setup import set_up
-from tdab_behave.workspace.snapshots import Scanner
+from tdab_behave.workspace.snapshots import Scanner, remove
 from tdab_behave.workspace.store import Files, Tree
 from tdab_behave.workspace.workspace import Workspace
 
@@ -36,6 +38,13 @@ class Bench:
             if self._git:
                 Scanner(self._workspace.path / ".git", self.scratch.store).restore(self._git)
             yield self._workspace
+
+    def furnish(self, folder: Path, files: Files) -> None:
+        """Make another folder a copy of the bench."""
+        with self.holding(files) as workspace:
+            remove(folder)
+            shutil.copytree(workspace.path, folder, symlinks=True)
+        self.remove()
 
     def run(self, command: str, files: Files) -> Completed:
         with self.holding(files) as workspace:

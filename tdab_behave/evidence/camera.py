@@ -49,6 +49,7 @@ class Camera:
             self._under_way.clear()
             self.snap(Cause.END)
             if not self.overrun:
+                self.timeline.earlier_git += [self.timeline.git] if self.timeline.git else []
                 self.timeline.git = self.store.put_tree(self._git.scan())
 
     def peek(self) -> Delta:

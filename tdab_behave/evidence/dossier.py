@@ -55,6 +55,8 @@ class Dossier(Struct, omit_defaults=True):
             self.transcript, events=[each for each in self.transcript.events if each.turn <= turn]
         )
         timeline = self.timeline and structs.replace(
-            self.timeline, moments=[each for each in self.timeline.moments if each.turn <= turn]
+            self.timeline,
+            moments=[each for each in self.timeline.moments if each.turn <= turn],
+            git=next(iter(self.timeline.earlier_git[max(turn - 1, 0) :]), None),
         )
         return structs.replace(self, transcript=transcript, timeline=timeline)

@@ -38,3 +38,5 @@ class Timeline(Struct, omit_defaults=True):
     moments: list[Moment] = []
     git: str | None = None
     """The digest of the tree of `.git`, at the end of the last turn."""
+    earlier_git: list[str] = []
+    """The same for each turn before it."""

@@ -94,6 +94,13 @@ class RunFolder:
         return cls(path.absolute())
 
     @classmethod
+    def named(cls, name: str, project: Path | None) -> "RunFolder":
+        """By its path, or by its id among the project's runs."""
+        path = Path(name).expanduser()
+        places = (path, project / RUNS / name, project / name) if project else ()
+        return cls.open(next(filter(os.path.exists, places), path))
+
+    @classmethod
     def all_in(cls, project: Path) -> list["RunFolder"]:
         """The project's runs, newest first."""
         return [cls(file.parent) for file in sorted(project.glob(f"{RUNS}/*/{RESULTS}"), reverse=True)]
@@ -159,6 +166,20 @@ class RunFolder:
             self.part(trial, name).write_bytes(content)
         write_atomically(self.part(trial, "trial.json"), redactor.json(trial))
 
+    def holds(self, trial: TrialRecord) -> bool:
+        return bool(trial.folder) and self.part(trial, "trial.json").is_file()
+
+    def adopt(self, scenario: str, trial: TrialRecord, source: "RunFolder", scratch: Scratch) -> None:
+        """Copy a trial of another run here, with all that it names. Sets the trial's `folder`."""
+        files = source.part(trial, "").iterdir() if source.holds(trial) else ()
+        parts = {file.name: file.read_bytes() for file in files if file.name != "trial.json"}
+        if "evidence.json" in parts:
+            _copy_content(source.dossier(trial), source.store, self.store, scratch, bytes)
+        _copy_blobs(
+            (each.judgement.prompt for each in trial.criteria if each.judgement), source.store, self.store, bytes
+        )
+        self.write_trial(scenario, trial, parts, Redactor())
+
     def keep(self, digests: Iterable[str], source: Store, redactor: Redactor) -> None:
         """Copy blobs here, masked."""
         _copy_blobs(digests, source, self.store, partial(_masked_blob, redactor=redactor))
@@ -183,7 +204,7 @@ def _copy_content(
         return b""
 
     if timeline := dossier.timeline:
-        for tree in filter(None, (timeline.start, timeline.git, dossier.origin)):
+        for tree in filter(None, (timeline.start, timeline.git, *timeline.earlier_git, dossier.origin)):
             if not target.has(tree):
                 scratch.once(f"copy {target.path(tree)}", partial(copy_tree, tree))
         for moment in timeline.moments:

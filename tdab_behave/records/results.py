@@ -51,6 +51,8 @@ class TrialRecord(Struct, kw_only=True):
     criteria: list[CriterionRecord] = []
     usage: Usage = Usage(cost=0.0)
     """Over all roles."""
+    part_cost: float = 0.0
+    """Where the cost of the whole is unknown: that of the roles that reported one."""
     seconds: float = 0.0
     seed: int = 0
     confinement: str = "none"
@@ -60,6 +62,10 @@ class TrialRecord(Struct, kw_only=True):
     folder: str | None = None
     """Where in the run folder its evidence lies."""
     abandoned: Literal["interrupted", "retried", "surplus"] | None = None
+
+    @property
+    def known_cost(self) -> float:
+        return self.usage.cost or self.part_cost
 
     @property
     def result(self) -> Result:
@@ -76,6 +82,8 @@ class StepText(Struct, frozen=True, omit_defaults=True):
     doc: str | None = None
     table: tuple[tuple[str, ...], ...] = ()
     """With its heading row first."""
+    kind: str = ""
+    """given, when, then or finally, whatever the keyword."""
 
 
 class Fingerprint(Struct, frozen=True, omit_defaults=True):
@@ -142,6 +150,8 @@ class RunRecord(Struct, kw_only=True):
     """Why it ended early: an interruption, a cap, or one fault in every trial."""
     arguments: tuple[str, ...] = ()
     """behave's arguments, with which it can be resumed."""
+    started_in: str = "."
+    """The working folder, by its path in the project."""
     seed: int = 0
     shard: str | None = None
     features: list[FeatureRecord] = []

@@ -91,7 +91,7 @@ def spending(run: RunRecord) -> str:
     facts += [f"{len(attempts) - counted} abandoned"] if len(attempts) > counted else []
     usage = total(trial.usage for trial in attempts)
     facts += [f"{tokens:,} tokens"] if (tokens := usage.input_tokens + usage.output_tokens) else []
-    known = sum(trial.usage.cost or 0.0 for trial in attempts)
+    known = sum(trial.known_cost for trial in attempts)
     if usage.cost is None or known:
         facts.append(f"${known:.2f}" if usage.cost else f"at least ${known:.2f}" if known else "cost not reported")
     return ", ".join(facts)

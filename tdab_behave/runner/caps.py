@@ -1,7 +1,9 @@
 """What stops a run before its verdicts are in: its budget, its cap on trials, or one fault in trial after trial."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import mul
 
 from tdab_behave.records.results import TrialRecord
 from tdab_behave.runner.orders import Ending, Order
@@ -10,18 +12,26 @@ from tdab_behave.settings import Settings
 
 DEFAULT_MAX_TRIALS = 200
 _SAME_FAULTS = 5
+_HEADROOM = 3
+"""Beside others, a trial starts only if it may cost this many times the dearest so far."""
+_PRESUMED_PRICES = (5e-6, 0.5e-6, 25e-6)
+"""Dollars a token of fresh input, cached input and output, for a trial that ended before its cost was reported."""
 
 
 class Purse:
-    """A trial is started only if the budget also covers those that are running, each as dear as the dearest so far."""
+    """Each running trial has a part of the budget set aside, and its agent is stopped at the end of that part."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, plans: Iterable[Plan]) -> None:
+        """Trials that the plans hold already are those of an earlier sitting, and count against the caps."""
         self.budget, self.max_trials = settings.budget, settings.max_trials or DEFAULT_MAX_TRIALS
-        self.spent = 0.0
-        self._stated = settings.max_trials is not None
-        self._running = 0
-        self._unpriced = 0
+        self.spent, self.unpriced = 0.0, 0
+        self._stated, self._jobs = settings.max_trials is not None, settings.jobs
+        self._set_aside: dict[Order, float] = {}
         self._dearest: float | None = None
+        for plan in plans:
+            if self.covers(plan) and not plan.record.carried_from:
+                for trial in (*plan.record.trials, *plan.record.abandoned):
+                    self._charge(trial)
 
     def covers(self, plan: Plan) -> bool:
         """What a `command` spends is not known, so it is capped where a cap is stated."""
@@ -30,37 +40,62 @@ class Purse:
     @property
     def waiting(self) -> bool:
         """Trials are running whose cost may yet leave room for more."""
-        return self._running > 0
+        return bool(self._set_aside)
 
     def objection(self, order: Order) -> str | None:
         if not self.covers(order.plan):
             return None
-        if self._unpriced + self._running >= self.max_trials:
-            return f"the run reached max_trials ({self.max_trials}) on a model that reports no cost"
-        limits = [casting.profile.max_cost for casting in order.plan.castings.values() if casting.priced]
-        reserve = self._dearest if self._dearest is not None else max(limits, default=0.0) * bool(self._running)
-        if self.spent >= self.budget or self.spent + reserve * (self._running + 1) > self.budget + 1e-9:
-            return f"the run's budget of ${self.budget:g} does not cover another trial (${self.spent:.2f} is spent)"
+        if self.unpriced + len(self._set_aside) >= self.max_trials:
+            return (
+                f"the run reached its cap of {self.max_trials} trials that report no cost. "
+                "Going on needs a higher -D max_trials=N"
+            )
+        needed = self._share(order.plan) if self.waiting else self._dearest or 0.0
+        if self._free <= 0 or needed > self._free + 1e-9:
+            return (
+                f"with ${self.spent:.2f} spent, the budget of ${self.budget:g} does not cover another trial. "
+                "Going on needs a higher -D budget=DOLLARS"
+            )
         return None
 
     def start(self, order: Order) -> None:
         if self.covers(order.plan):
-            left = self.budget - self.spent - (self._dearest or 0.0) * self._running
+            fair = self._free / max(self._jobs - len(self._set_aside), 1)
+            part = min(self._free, max(self._share(order.plan), min(fair, _limit(order.plan))))
             agent = order.plan.castings.get("agent")
-            order.allowance = left if agent and agent.priced and left < agent.profile.max_cost else None
-            self._running += 1
+            order.allowance = part if agent and agent.priced and part < agent.profile.max_cost else None
+            self._set_aside[order] = part
 
-    def end(self, plan: Plan, trial: TrialRecord) -> None:
-        if self.covers(plan):
-            self._running -= 1
-            cost = trial.usage.cost
-            self._unpriced += cost is None
-            # An unknown cost is never zero: the judge's part is known, and one that was cut short is taken to be dear.
-            judged = sum(each.judgement.usage.cost or 0.0 for each in trial.criteria if each.judgement)
-            charge = cost if cost is not None else max(judged, (self._dearest or 0.0) * trial.fault)
-            self.spent += charge
-            if not trial.fault:
-                self._dearest = max(self._dearest or 0.0, charge)
+    def end(self, order: Order, trial: TrialRecord) -> None:
+        if self._set_aside.pop(order, None) is not None:
+            self._charge(trial)
+
+    @property
+    def _free(self) -> float:
+        return self.budget - self.spent - sum(self._set_aside.values())
+
+    def _share(self, plan: Plan) -> float:
+        """The least that is set aside for a trial, if the budget has it."""
+        if self._dearest is None:
+            return _limit(plan)
+        return max(self._dearest, min(_limit(plan), _HEADROOM * self._dearest))
+
+    def _charge(self, trial: TrialRecord) -> None:
+        usage, charge = trial.usage, trial.known_cost
+        if usage.cost is None:
+            self.unpriced += 1
+            if trial.folder is None:
+                charge = self._dearest or 0.0
+            elif trial.reason:
+                tokens = (usage.input_tokens - usage.cached_tokens, usage.cached_tokens, usage.output_tokens)
+                charge = max(charge, sum(map(mul, tokens, _PRESUMED_PRICES)))
+        self.spent += charge
+        if charge or not trial.fault:
+            self._dearest = max(self._dearest or 0.0, charge)
+
+
+def _limit(plan: Plan) -> float:
+    return max((casting.profile.max_cost for casting in plan.castings.values() if casting.priced), default=0.0)
 
 
 @dataclass

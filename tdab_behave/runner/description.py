@@ -11,6 +11,7 @@ from behave.model import Feature, Scenario, Step
 
 import tdab_behave
 from tdab_behave.records.results import AgentRecord, FeatureRecord, Fingerprint, ScenarioRecord, StepText
+from tdab_behave.runner.tags import OUR_TAGS
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.stage.production import Casting
 from tdab_behave.workspace.store import digest_of
@@ -52,7 +53,8 @@ def container_of(scenario: Scenario) -> Feature:
 
 def _step_text(step: Step) -> StepText:
     rows = (step.table.headings, *(row.cells for row in step.table.rows)) if step.table else ()
-    return StepText(step.keyword, step.name, None if step.text is None else str(step.text), tuple(map(tuple, rows)))
+    doc = None if step.text is None else str(step.text)
+    return StepText(step.keyword, step.name, doc, tuple(map(tuple, rows)), step.step_type)
 
 
 def own_code(project: Path, loaded: Iterable[Path]) -> dict[str, str]:
@@ -80,6 +82,8 @@ def fingerprint_of(
         "timeout": f"{timeout:g}",
         "tdab-behave": tdab_behave.__version__,
     }
+    if code and (tags := [tag for tag in record.tags if tag.partition("=")[0] not in OUR_TAGS]):
+        own["tags"] = " ".join(tags)  # The team's hooks may act on them.
     return Fingerprint(
         **{role: _profile(casting, ready[role]) for role, casting in castings.items()},
         guidance=depends["guidance"],
@@ -97,7 +101,8 @@ def _profile(casting: Casting, ready: AgentRecord) -> dict[str, str]:
     if profile.env:
         # Values may be credentials, and one that is taken from the environment is no part of the guidance.
         stated["env"] = digest_of(msgspec.json.encode(profile.env, order="sorted"))[:12]
-    stated |= {"version": ready.version} if ready.version else {}
+    if ready.version and ready.version != profile.version:
+        stated["version"] = " ".join(filter(None, (profile.version, ready.version)))
     return {key: " ".join(value) if isinstance(value, tuple) else str(value) for key, value in stated.items()}
 
 

@@ -38,3 +38,5 @@ class Ending(Struct):
     """The role whose program or service broke."""
     skipped: bool = False
     """A team's hook or step skipped the scenario."""
+    out_of_funds: bool = False
+    """The agent was stopped at the order's `allowance`, which is no failure of its own."""

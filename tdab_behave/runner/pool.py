@@ -14,7 +14,7 @@ _TICK_SECONDS = 0.2
 class Pool:
     def __init__(self, venue: Venue, settings: Settings, programme: Sequence[Series]) -> None:
         """`programme` is every series of the run."""
-        self.venue, self.purse = venue, Purse(settings)
+        self.venue, self.purse = venue, Purse(settings, (plan for each in programme for plan in each.plans))
         self.interruptions = 0
         """How often the user has asked to stop. A signal's handler may raise it."""
         self.stopped: str | None = None
@@ -81,10 +81,12 @@ class Pool:
         series = self._running.pop(order)
         if self._told.pop(order, None) is not None and ending.transient:
             ending.trial.abandoned = "interrupted"
-        self.purse.end(order.plan, ending.trial)
+        self.purse.end(order, ending.trial)
         spare_retry = ending.rate_limited and (self._jobs > 1 or bool(self._running))
         self._pace(ending.rate_limited)
-        series.accept(order, ending, spare_retry=spare_retry and order.spared < self._most_jobs)
+        series.accept(
+            order, ending, spare_retry=ending.out_of_funds or (spare_retry and order.spared < self._most_jobs)
+        )
         order.spared += spare_retry
         if source := self._watch.note(order.plan, ending):
             hopeless = [

@@ -77,7 +77,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
         return bool(code)
 
     def perform(self) -> int:
-        defines = {key: str(value) for key, value in self.config.userdata.items()}
+        # Not all of `userdata`: what a team keeps there in behave's settings is its own, whatever the names.
+        defines = dict(self.config.userdata_defines or ())
         project, settings = self._programme.settings(defines)
         hidden = [*self._programme.hidden(), *([Path(settings.out).expanduser().absolute()] if settings.out else [])]
         with self.path_manager, tidied(Scratch(project, confine=settings.confine, secret=hidden)) as scratch:

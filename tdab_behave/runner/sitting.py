@@ -28,7 +28,13 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 class Sitting:
     def __init__(
-        self, runner: Any, production: Production, series: list[Series], folder: RunFolder, record: RunRecord, venue: Venue
+        self,
+        runner: Any,
+        production: Production,
+        series: list[Series],
+        folder: RunFolder,
+        record: RunRecord,
+        venue: Venue,
     ) -> None:
         self.series, self.folder, self.record = series, folder, record
         self.pool = Pool(venue, production.settings, series)
@@ -44,6 +50,8 @@ class Sitting:
         """However it ends, no trial is left running and every series has a verdict."""
         handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
         try:
+            for series in self.series:
+                series.prepare(self.folder)
             for scenario in (record for series in self.series for record in series.records):
                 self.folder.keep(
                     scenario.fingerprint.guidance.values(), self._production.scratch.store, self._production.redactor

@@ -14,6 +14,7 @@ from tdab_behave.settings import FILE, Settings, overrides, slip_for
 
 _VALUED = {"trials": "10", "pass_rate": "0.8", "reliable": "0.9", "timeout": "600"}
 _BARE = ("live", "prose")
+OUR_TAGS = (*_VALUED, *_BARE)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,8 @@ class Critic(Performer):
             dossier = self.stage.read_dossier()
             assert dossier
             self._evidence, self._seen, self._asked = Evidence(dossier, brief.kata, self.scratch), brief.takes, {}
-        self._evidence.dossier.relay = brief.relay
+        if not self._evidence.dossier.redacted:
+            self._evidence.dossier.relay = brief.relay
         return self._evidence
 
     def _ask_judge(self, brief: Brief, evidence: Evidence, sentences: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ from tdab_behave.scoring.verdicts import Outcome
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.transcripts.transcript import Transcript
 from tdab_behave.workspace.kata import Kata
-from tdab_behave.workspace.store import Files
+from tdab_behave.workspace.store import Files, Kind
 
 
 class Role(StrEnum):
@@ -70,6 +70,7 @@ class Survey:
     passed_over: list[Path] = field(default_factory=list)
     playing: Path | None = None
     says_left: int = 0
+    _followed: set[Path] = field(default_factory=set)
 
     def cast(self, role: str) -> Casting:
         return self.castings.setdefault(role, self.production.casting(role))
@@ -83,6 +84,12 @@ class Survey:
         else:
             files = scratch.capture(place) if files is None else files
             self.depends[group] |= {f"{name}/{path}".removeprefix("./"): files.tree[path].digest for path in files}
+            for link in (place / path for path, entry in files.tree.items() if entry.kind is Kind.LINK):
+                # What a link leads to can change while the link stays as it is.
+                if link.exists() and (target := link.resolve()) not in self._followed:
+                    self._followed.add(target)
+                    if target.is_relative_to(scratch.project) and not place.is_relative_to(target):
+                        self.depend(group, target)
 
 
 @dataclass

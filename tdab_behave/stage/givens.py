@@ -7,6 +7,7 @@ from posixpath import normpath
 
 from tdab_behave.agents.script import Script
 from tdab_behave.errors import Overrun, Refusal, located
+from tdab_behave.records.drift import START
 from tdab_behave.stage.cues import Brief, Cue, Reply, Survey
 from tdab_behave.stage.performer import require_restraint
 from tdab_behave.stage.production import Production
@@ -42,7 +43,7 @@ class LayOutKata(Cue):
     def survey(self, brief: Brief, survey: Survey) -> None:
         survey.files.tree |= survey.production.scratch.store.get_tree(str(brief.origin))
         survey.certain &= brief.kata.spec.setup is None
-        survey.depends["kata"]["(the files at the start)"] = str(brief.origin)
+        survey.depends["kata"][START] = str(brief.origin)
         if brief.kata.folder:
             survey.depend("kata", brief.kata.folder)
 
