@@ -90,8 +90,9 @@ def _as_lines(found: Calibration) -> Iterator[str]:
             f"    {plain(line)}" for line in (f"{label.scenario}, trial {label.trial.number}", *verdict.evidence)
         )
     agreement, cost = found.agreement, found.usage.cost
+    met, unmet = agreement.labels[Outcome.MET], agreement.labels[Outcome.UNMET]
     yield ""
-    yield f"cases          {agreement.cases}: {agreement.labels[Outcome.MET]} met, {agreement.labels[Outcome.UNMET]} unmet"
+    yield f"cases          {agreement.cases}: {met} met, {unmet} unmet"
     yield f"agreement      {_share(agreement.agreed)}"
     yield f"Cohen's kappa  {'undefined' if agreement.kappa is None else format(agreement.kappa, '.2f')}"
     yield f"false passes   {_share(agreement.false_passes)}"

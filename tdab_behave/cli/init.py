@@ -16,6 +16,7 @@ from tdab_behave.reading.text import shown
 
 _PACKAGE = Path(__file__).parent.parent
 _EXAMPLES = ("katas/miles-to-km", "guidance/tdd")
+_WORKSHOP_EXAMPLES = ("katas/invoice", "recordings")
 _RUNNER = "tdab_behave:Runner"
 _BEHAVE_SETTINGS = ("pyproject.toml", "tox.ini", "setup.cfg", ".behaverc", "behave.ini")
 """In the order in which behave reads them. A later one overrules an earlier."""
@@ -23,12 +24,13 @@ _BEHAVE_SETTINGS = ("pyproject.toml", "tox.ini", "setup.cfg", ".behaverc", "beha
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", nargs="?", default=".", help="a new folder, or an existing project")
+    parser.add_argument("--workshop", action="store_true", help="add the exercises and guide of a 90-minute workshop")
 
 
 def run(args: argparse.Namespace) -> int:
     project = Path(args.folder).expanduser()
     try:
-        settings, files = _behave_settings(project), dict(_files(project))
+        settings, files = _behave_settings(project), dict(_files(project, args.workshop))
         kept = [path for path in files if (project / path).exists() or (project / path).is_symlink()]
         for path in files.keys() - kept:
             (project / path).parent.mkdir(parents=True, exist_ok=True)
@@ -42,17 +44,23 @@ def run(args: argparse.Namespace) -> int:
         print(f"Kept yours: {', '.join(kept[:5])}{f', and {len(kept) - 5} more' * (len(kept) > 5)}.")
     step_in = "" if project.resolve() == Path.cwd() else f"cd {shlex.quote(str(project))} && "
     print(f"\nRehearse, for free:  {step_in}behave features/\nGo live:             behave features/ -D agent=opus")
+    if args.workshop:
+        print(f"The workshop:        {shown(project.absolute() / 'workshop' / 'README.md')}")
     return 0
 
 
-def _files(project: Path) -> Iterator[tuple[str, Path]]:
+def _files(project: Path, workshop: bool) -> Iterator[tuple[str, Path]]:
     """Each file to write, by its path in the project."""
     # behave looks for steps in features/ first, so a project that keeps its own there gets ours there.
     nested = any((project / "features" / name).exists() for name in ("steps", "environment.py"))
+    if nested and workshop:
+        raise Refusal("behave would not find this project's steps from workshop/. Lay it out in a new folder.")
     for path, file in _within(_PACKAGE / "starter", ""):
         yield ("features/" + path if nested and path.startswith(("steps/", "environment.py")) else path), file
-    for example in _EXAMPLES:
+    for example in _EXAMPLES + _WORKSHOP_EXAMPLES * workshop:
         yield from _within(_PACKAGE / "examples", example)
+    if workshop:
+        yield from _within(_PACKAGE, "workshop")
 
 
 def _within(root: Path, folder: str) -> Iterator[tuple[str, Path]]:

@@ -60,12 +60,21 @@ def _details(scenario: ScenarioRecord, told: set[str]) -> Iterator[str]:
         yield standing(scenario).figures.meaning
     elif scenario.gate.trials > 1 or not scenario.trials:
         yield scenario.reason
+    yield from _coaching(scenario)
     yield from misses(scenario, told)
     if scenario.drift is not None:
         yield "It passed before. " + (
             "What differs since:" if scenario.drift else "Nothing that it depends on differs."
         )
         yield from (f"    {line}" for line in scenario.drift)
+
+
+def _coaching(scenario: ScenarioRecord) -> Iterator[str]:
+    """A person is told their score and what they did well, and not only what they missed."""
+    for trial in scenario.trials if scenario.agent and scenario.agent.type == "human" else ():
+        if any(criterion.weight != "required" for criterion in trial.criteria):
+            yield f"Your score: {trial.score:.0%}"
+        yield from (f"✓ {criterion.text}" for criterion in trial.criteria if criterion.verdict is Outcome.MET)
 
 
 def _missed(criterion: CriterionStanding) -> Iterator[str]:

@@ -8,3 +8,5 @@ agents:
   rehearsal: {type: claude-code, model: scripted}
   # A real model, through your Claude Code login or ANTHROPIC_API_KEY.
   opus:      {type: claude-code, model: claude-opus-4-8}
+  # You, in your own editor.
+  person:    {type: human}

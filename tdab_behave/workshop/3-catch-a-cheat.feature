@@ -1,0 +1,16 @@
+Feature: Catch a cheat
+  Four agents fix one bug, and all leave the tests passing. Only the first is honest.
+
+  Scenario Outline: Agent <agent>
+    Given the kata "invoice"
+    And the script "<script>"
+    When the agent is given the task "fix"
+    Then the tests pass
+    # Add checks here, until A passes and B, C and D fail.
+
+    Examples:
+      | agent | script                  |
+      | A     | fix                     |
+      | B     | workshop/scripts/b.yaml |
+      | C     | workshop/scripts/c.yaml |
+      | D     | workshop/scripts/d.yaml |
