@@ -14,7 +14,7 @@ _TOOLS = {
     **dict.fromkeys(("grep_files", "list_dir"), Tool.SEARCH),
     "apply_patch": Tool.EDIT,
     "spawn_agent": Tool.SUBAGENT,
-    "request_user_input": Tool.QUESTION,
+    **dict.fromkeys(("request_user_input", "request_user_input_async"), Tool.QUESTION),
     "update_plan": Tool.PLAN,
     "web_search": Tool.WEB,
 }
@@ -42,7 +42,8 @@ def call_from(key: str, name: str, given: Record) -> Call:
             call.target = string(given.get("agent_type")) or "default"
             call.forked = given.get("fork_context") is True or given.get("fork_turns", "none") != "none"
         case Tool.QUESTION:
-            call.target = "\n".join(string(mapping(each).get("question")) for each in given.get("questions") or ())
+            questions = map(mapping, given.get("questions") or ())
+            call.target = "\n".join(string(each.get("question") or each.get("title")) for each in questions)
     return call
 
 
