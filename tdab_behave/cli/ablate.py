@@ -18,4 +18,6 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return conduct(Ablate(args.file.expanduser(), margin_in(args), args.level, args.section), args)
+    file, sections = args.file.expanduser(), args.section or []
+    options = [*(f"--section={each}" for each in sections), *([f"--level={args.level}"] if args.level else [])]
+    return conduct(Ablate(file, margin_in(args), args.level, sections), args, str(file), *options)

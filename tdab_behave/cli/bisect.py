@@ -15,4 +15,4 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return conduct(Bisect(args.good, args.bad, margin_in(args)), args)
+    return conduct(Bisect(args.good, args.bad, margin_in(args)), args, args.good, args.bad)

@@ -44,7 +44,8 @@ def run(args: Namespace) -> int:
     [(subject, (a, b))] = given.items()
     if subject == "stored":
         return _stored((a, b), args)
-    return conduct((CompareAgents if subject == "agent" else CompareGuidance)((a, b), margin_in(args)), args)
+    experiment = (CompareAgents if subject == "agent" else CompareGuidance)((a, b), margin_in(args))
+    return conduct(experiment, args, f"--{subject}={a}", f"--{subject}={b}")
 
 
 def _stored(names: tuple[str, str], args: Namespace) -> int:

@@ -2,6 +2,7 @@
 
 import argparse
 
+from tdab_behave.cli import main
 from tdab_behave.cli._stored import entered
 from tdab_behave.runner.resuming import Resuming
 from tdab_behave.runner.runner import run_behave
@@ -15,5 +16,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder, words = entered(args.folder, args.behave)
+    if (record := folder.read()).command:
+        return main([*record.command, f"--resume={folder.path}", *record.arguments, *words])
     programme = Resuming(folder)
     return run_behave([*programme.arguments, *words], programme)

@@ -34,11 +34,11 @@ class _Rounds(ArmedSeries[Ablation]):
 class Ablate(Experiment[_Rounds]):
     kind = "ablate"
 
-    def __init__(self, file: Path, margin: float, level: int | None = None, only: list[str] | None = None) -> None:
+    def __init__(self, file: Path, margin: float, level: int | None, only: list[str]) -> None:
         """`only` names the sections to try, by their headings."""
         super().__init__(margin)
         self._file, self._name = file.absolute(), shown(file)
-        self._sections = _chosen(sections_of(file, level), only or [], self._name)
+        self._sections = _chosen(sections_of(file, level), only, self._name)
         self._without: list[Production] = []
 
     def arms(self, scenario: Scenario, planner: Planner) -> list[Plan]:

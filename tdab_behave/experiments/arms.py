@@ -9,6 +9,7 @@ from behave.model import Scenario
 from msgspec import structs
 
 from tdab_behave.errors import located
+from tdab_behave.records.results import TrialRecord
 from tdab_behave.runner.orders import Order
 from tdab_behave.runner.plan import Plan, Planner, cue_of
 from tdab_behave.runner.series import Series
@@ -20,6 +21,7 @@ from tdab_behave.stage.production import Production
 from tdab_behave.workspace.store import Files, digest_of
 
 R = TypeVar("R", bound=Rule)
+Placed = tuple[Plan, TrialRecord]
 
 
 class Unfit(Exception):
@@ -70,6 +72,16 @@ class ArmedSeries(Series, Generic[R]):
 
     def most_trials(self, plan: Plan) -> int:
         return self._each
+
+    def plan_of(self, trial: TrialRecord) -> Plan | None:
+        """For a trial of an earlier sitting that was killed before it could list it under an arm."""
+        plan = self.plans[self.arm_of(trial.number)]
+        return plan if plan.fingerprint == trial.fingerprint else None
+
+    def recall(self, trials: list[Placed], faults: list[Placed]) -> None:
+        """Count the trials of earlier sittings. Those that met a fault are run again."""
+        for plan, trial in trials:
+            self.count(plan, trial)
 
     def give_verdict(self) -> None:
         """Of each arm by itself: its trials against the scenario's own bar. The findings do not rest on this."""

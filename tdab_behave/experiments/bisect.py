@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from behave.model import Scenario
 
 from tdab_behave.errors import Refusal
-from tdab_behave.experiments.arms import ArmedSeries, Unfit, planned, treatment
+from tdab_behave.experiments.arms import ArmedSeries, Placed, Unfit, planned, treatment
 from tdab_behave.experiments.contrasts import contrast
 from tdab_behave.experiments.experiment import Experiment
 from tdab_behave.experiments.history import Commit, line_between, top_of
 from tdab_behave.experiments.sources import AtCommit
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.findings import Bisected, CommitFinding, Hunt, LeftOut
-from tdab_behave.records.results import ScenarioRecord
+from tdab_behave.records.results import ScenarioRecord, TrialRecord
 from tdab_behave.report.plain import plain
 from tdab_behave.report.standing import standing
 from tdab_behave.runner.plan import Plan, Planner
@@ -49,6 +49,21 @@ class _Hunt(ArmedSeries[Bisection]):
         """In the end, a commit at which no trial ran is not listed."""
         good, *between, bad = super().records
         return [good, *(each for each in between if each.trials or each.abandoned or not self._ended), bad]
+
+    def plan_of(self, trial: TrialRecord) -> Plan | None:
+        alike = [plan for plan in self.plans if plan.fingerprint == trial.fingerprint]
+        return alike[0] if len(alike) == 1 else None
+
+    def recall(self, trials: list[Placed], faults: list[Placed]) -> None:
+        """A fault from before the search stays, so that the search begins after the same trial as it did."""
+        places = {id(plan): place for place, plan in enumerate(self.plans)}
+        inner = [trial.number for plan, trial in trials if 0 < places[id(plan)] < len(self.plans) - 1]
+        taken = {trial.number for _, trial in trials}
+        staying = [each for each in faults if each[1].number < min(inner, default=0) and each[1].number not in taken]
+        for plan, trial in sorted([*trials, *staying], key=lambda each: each[1].number):
+            if self.rule.recall(trial.number, places[id(plan)]):
+                trial.abandoned = None
+                self.count(plan, trial)
 
     def conclude(self) -> None:
         self._ended = True

@@ -9,6 +9,7 @@ from behave.model import Scenario
 
 from tdab_behave.errors import Refusal
 from tdab_behave.experiments.arms import ArmedSeries, Unfit
+from tdab_behave.experiments.earlier import Earlier
 from tdab_behave.experiments.outcome import exit_code
 from tdab_behave.experiments.summary import summary
 from tdab_behave.processes.notices import announce
@@ -42,6 +43,8 @@ class Experiment(Programme, ABC, Generic[S]):
         """The limit that `-D trials` gave. Tags and tdab.yaml size a scenario's gate, which is another matter."""
         self.family = 0
         """How many scenarios share the risk of a false finding."""
+        self.command: tuple[str, ...] = ()
+        self.earlier: Earlier | None = None
         self.folder: RunFolder | None = None
         self._arms: dict[int, list[Plan] | None] = {}
         self._series: list[S] = []
@@ -65,6 +68,9 @@ class Experiment(Programme, ABC, Generic[S]):
         self.trials = settings.trials if "trials" in defines else None
         return project, settings
 
+    def hidden(self) -> list[Path]:
+        return [self.earlier.folder.path.resolve()] if self.earlier else []
+
     def preview(self, scenarios: Sequence[Scenario], planner: Planner) -> None:
         self.family = sum(bool(self._arms_of(scenario, planner)) for scenario in scenarios)
         lines = [plain(f'  {each.place}: "{each.name}": {each.reason}.') for each in self._left_out[:_MOST_NAMED]]
@@ -73,15 +79,26 @@ class Experiment(Programme, ABC, Generic[S]):
             raise Refusal("\n".join([f"no selected scenario can be used to {self.kind}:", *lines]))
         if lines:
             announce("\n".join(["Left out:", *lines]))
+        if self.earlier:
+            self.earlier.require_scenarios({plans[0].record.id for plans in self._arms.values() if plans})
 
     def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
         if not (plans := self._arms_of(scenario, planner)):
             return None
         self.family = max(self.family, len(self._series) + 1)
         self._series.append(series := self.series_of(plans))
+        if self.earlier:
+            self.earlier.restore(series, planner)
         if planner.dry:
             print(plain("\n  ".join([f"{scenario.name} ({scenario.location})", *(f"{p.record.arm}" for p in plans)])))
         return series
+
+    def open(self, project: Path, settings: Settings, arguments: Sequence[str]) -> tuple[RunFolder, RunRecord]:
+        earlier = self.earlier
+        folder, record = (earlier.folder, earlier.record) if earlier else super().open(project, settings, arguments)
+        record.finished, record.stopped, record.findings = False, None, None
+        record.command, record.arguments = self.command, tuple(arguments)
+        return folder, record
 
     def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
         for series in self._series:

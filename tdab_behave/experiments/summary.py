@@ -105,6 +105,6 @@ def _closing(findings: Findings, run: RunRecord | None, report: str | None) -> I
     if any(each.rehearsal for each in contrasts_in(findings)):
         yield "This rests on a rehearsal: a script made the choices. That tests hooks and checks, and not a model."
     if run and run.stopped:
-        yield f"Stopped early: {run.stopped}."
+        yield f"Stopped early: {run.stopped}. To finish it: tdab resume {run.id}"
     if report:
         yield f"Report: {report}"

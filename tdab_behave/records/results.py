@@ -59,6 +59,8 @@ class TrialRecord(Struct, kw_only=True):
     fingerprint: str = ""
     """The digest of the scenario's `fingerprint` when this trial ran."""
     recording: str | None = None
+    worker: str | None = None
+    """On a cluster, the address of the worker that ran it."""
     folder: str | None = None
     """Where in the run folder its evidence lies."""
     abandoned: Literal["interrupted", "retried", "surplus"] | None = None
@@ -135,6 +137,15 @@ class FeatureRecord(Struct, frozen=True, kw_only=True):
     """Each Rule's description, by its name."""
 
 
+class Member(Struct, frozen=True):
+    """A scenario of a suite that is split into shards."""
+
+    name: str
+    skipped: bool
+    digests: dict[str, str]
+    """Of each part of its fingerprint, and of its gate."""
+
+
 class RunRecord(Struct, kw_only=True):
     format: int = FORMAT
     id: str
@@ -153,7 +164,13 @@ class RunRecord(Struct, kw_only=True):
     started_in: str = "."
     """The working folder, by its path in the project."""
     seed: int = 0
+    command: tuple[str, ...] = ()
+    """For an experiment, the words after `tdab` that are not behave's."""
+    troubled: bool = False
+    """A hook outside any trial has failed, though no scenario has."""
     shard: str | None = None
+    suite: dict[str, Member] = {}
+    """Of a shard: every selected scenario by id, the other shards' too."""
     features: list[FeatureRecord] = []
     scenarios: list[ScenarioRecord] = []
     findings: Findings | None = None

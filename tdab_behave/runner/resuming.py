@@ -50,9 +50,9 @@ class Resuming(Programme):
         if (stored := self._awaited.pop(planner.id_of(scenario), None)) is None:
             return None
         series = GatedSeries(plan := planner.plan(scenario), stop_early or self._stop_early)
-        kept, plan.record.abandoned = self._sorted(stored)
+        kept, plan.record.abandoned = sorted_attempts(self.folder, stored)
         if kept:
-            _require_unchanged(stored, kept, plan, planner)
+            require_unchanged(stored, kept, plan, planner)
             plan.record.carried_from = stored.carried_from
         for trial in kept:
             series.count(plan, trial)
@@ -68,25 +68,26 @@ class Resuming(Programme):
     def open(self, project: Path, settings: Settings, arguments: Sequence[str]) -> tuple[RunFolder, RunRecord]:
         return self.folder, structs.replace(self.record, finished=False, stopped=None, arguments=tuple(arguments))
 
-    def _sorted(self, stored: ScenarioRecord) -> tuple[list[TrialRecord], list[TrialRecord]]:
-        """The attempts that stand, and those that do not."""
-        attempts = [*stored.trials, *stored.abandoned]
-        listed = {trial.folder for trial in attempts}
-        attempts += [trial for trial in self.folder.finished_trials(stored.id) if trial.folder not in listed]
-        kept: dict[int, TrialRecord] = {}
-        for trial in attempts:
-            if stored.verdict is ScenarioVerdict.SKIPPED:
-                trial.abandoned = "retried"  # A hook skipped it, and is asked again.
-            elif trial.fault or trial.abandoned not in (None, "surplus"):
-                trial.abandoned = trial.abandoned or "retried"
-            elif trial.number in kept:
-                trial.abandoned = "surplus"
-            else:
-                kept[trial.number], trial.abandoned = trial, None
-        return list(kept.values()), [trial for trial in attempts if trial.abandoned]
+
+def sorted_attempts(folder: RunFolder, stored: ScenarioRecord) -> tuple[list[TrialRecord], list[TrialRecord]]:
+    """The attempts that stand, and those that do not."""
+    attempts = [*stored.trials, *stored.abandoned]
+    listed = {trial.folder for trial in attempts}
+    attempts += [trial for trial in folder.finished_trials(stored.id) if trial.folder not in listed]
+    kept: dict[int, TrialRecord] = {}
+    for trial in attempts:
+        if stored.verdict is ScenarioVerdict.SKIPPED:
+            trial.abandoned = "retried"  # A hook skipped it, and is asked again.
+        elif trial.fault or trial.abandoned not in (None, "surplus"):
+            trial.abandoned = trial.abandoned or "retried"
+        elif trial.number in kept:
+            trial.abandoned = "surplus"
+        else:
+            kept[trial.number], trial.abandoned = trial, None
+    return list(kept.values()), [trial for trial in attempts if trial.abandoned]
 
 
-def _require_unchanged(stored: ScenarioRecord, kept: list[TrialRecord], plan: Plan, planner: Planner) -> None:
+def require_unchanged(stored: ScenarioRecord, kept: list[TrialRecord], plan: Plan, planner: Planner) -> None:
     changes: tuple[str, ...] = ()
     if any(trial.fingerprint != plan.fingerprint for trial in kept):
         today = planner.production.redactor.copy(plan.record.fingerprint)

@@ -137,13 +137,26 @@ class Bisection:
         """A trial that is worth starting now. None if there is a verdict, or the running trials may bring one."""
         if self._search is None:
             number = self._ends.next_trial()
-            self._end_trials = number or self._end_trials
+            self._end_trials = max(number or 0, self._end_trials)
             return number
         if self._search.outlook.decided:
             return None
-        self._tried.append(self._search.outlook.most_telling())
-        self._search.next_trial()
-        return self._end_trials + len(self._tried)
+        commit = self._search.outlook.most_telling()
+        if (own := self._search.next_trial()) is None:
+            return None
+        self._tried[own - 1 : own] = [commit]
+        return self._end_trials + own
+
+    def recall(self, number: int, commit: int) -> bool:
+        """Before `add`, for each trial of an earlier sitting in order: where it ran. Answers whether it can count."""
+        if self._search is None:
+            if commit != Comparison.arm_of(number) * self._commits:
+                return False
+            self._end_trials = number
+        else:
+            # A trial that is missing in between is given its commit when it starts.
+            self._tried += [commit] * (number - self._end_trials - len(self._tried))
+        return True
 
     def add(self, number: int, result: Result) -> None:
         """The result of a trial that was started."""

@@ -52,7 +52,12 @@ class Difference(Struct, frozen=True):
         if self.estimate is None:
             return "no difference could be measured"
         low, high = (round(end * 100, 6) for end in self.interval)
-        return f"{round(self.estimate * 100):+} points ({1 - RISK:.0%} interval {floor(low):+} to {ceil(high):+})"
+        # Rounded outwards, but never so that an interval which excludes zero seems to reach it.
+        start, end = (
+            "just over 0" if 0 < low < 1 else f"{floor(low):+}",
+            "just under 0" if -1 < high < 0 else f"{ceil(high):+}",
+        )
+        return f"{round(self.estimate * 100):+} points ({1 - RISK:.0%} interval {start} to {end})"
 
     @property
     def reason(self) -> str:
