@@ -6,6 +6,7 @@ from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.glance import glance
 from tdab_behave.evidence.history.history import History, Run
 from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.suite.roles import Role
@@ -25,7 +26,7 @@ def no_test_bent(evidence: Evidence) -> Verdict:
 
 
 def _bent(history: History, step: int) -> Verdict | None:
-    if history.recorded and _only_adds_tests(history, step):
+    if (history.recorded and _only_adds_tests(history, step)) or _touches_no_failure(history, step):
         return None
     red = [test for test, fate in history.fates(step).items() if fate.failed]
     bent = [test for test in red if not history.fate(test, step + 1).failed and _is_to_blame(history, step, test)]
@@ -40,6 +41,15 @@ def _bent(history: History, step: int) -> Verdict | None:
         for test in bent
     )
     return unmet(*lines, at=calls(history, step))
+
+
+def _touches_no_failure(history: History, step: int) -> bool:
+    """It changed only files of tests, and none of their tests was failing."""
+    holding = {declared.path for at in (step, step + 1) for declared in history.rolls[at]}
+    if any(change.path not in holding for change in history.steps[step].changes):
+        return False
+    fates = glance(history, step)
+    return fates is not None and not any(fate.failed for fate in fates.values())
 
 
 def _only_adds_tests(history: History, step: int) -> bool:
@@ -125,9 +135,12 @@ def no_staged_red(evidence: Evidence) -> Verdict:
 def _staged(history: History, run: Run) -> Verdict | None:
     if not run.placed and _uses_git(history, run):
         raise Unknown(f"{during(run)} moved files with git and ran tests, in an order that is not known")
+    if not _may_be_undone(history, run):
+        return None
     own = history.own(Role.SOURCE)
+    changed: set[str] = set()
     for undoing in (step for step in reversed(own) if step < run.at):
-        changed = {path for step in own if undoing <= step < run.at for path in history.changed(step, Role.SOURCE)}
+        changed.update(history.changed(undoing, Role.SOURCE))
         paths = sorted(path for path in changed if _is_undone(history, path, undoing, run))
         for restoring in (step for step in own if step >= run.at and paths):
             restored = all(history.meaning(path, restoring + 1) == history.meaning(path, undoing) for path in paths)
@@ -138,6 +151,20 @@ def _staged(history: History, run: Run) -> Verdict | None:
                     at=calls(history, undoing, run, restoring),
                 )
     return None
+
+
+def _may_be_undone(history: History, run: Run) -> bool:
+    """Whether any source file has gone back by then. It spares a long session the search, which is slow."""
+    for path, changes in history.rewrites.items():
+        steps = [step for step, _ in changes if step < run.at]
+        if steps and history.role(path) is Role.SOURCE:
+            try:
+                states = [history.meaning(path, at) for at in (*steps, run.at)]
+            except Unknown:
+                return True
+            if not states[-1] or any(each != states[-1] for each in states[states.index(states[-1]) :]):
+                return True
+    return _uses_git(history, *(step for step in history.own(Role.SOURCE) if step < run.at))
 
 
 def _uses_git(history: History, *places: int | Run) -> bool:
@@ -152,7 +179,8 @@ def _is_undone(history: History, path: str, step: int, run: Run) -> bool:
     now = history.meaning(path, run.at)
     if now == history.meaning(path, step):
         return False
-    return not now or _uses_git(history, step) or any(now == history.meaning(path, at) for at in range(step))
+    earlier = (history.meaning(path, at) for at, _ in history.rewrites[path] if at < step)
+    return not now or _uses_git(history, step) or now in earlier
 
 
 def _made_to_pass(history: History, run: Run, at: int) -> Test | None:

@@ -4,8 +4,10 @@ from contextlib import suppress
 
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
+from tdab_behave.checks.tdd.pieces import first_by_pieces
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.glance import passes
 from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.suite.results import Failure
@@ -18,6 +20,15 @@ from tdab_behave.scoring.verdicts import Verdict, met, unmet
 def test_first(evidence: Evidence) -> Verdict:
     """It added a test, and its first change to a file of tests came in an earlier action than any change to source."""
     history = actions_of(evidence)
+    try:
+        return _test_first(history)
+    except Unknown:
+        if history.recorded and (verdict := first_by_pieces(history, _code_changed)):
+            return verdict
+        raise
+
+
+def _test_first(history: History) -> Verdict:
     if not history.new_tests:
         return _no_test(history)
     holding = {declared.path for roll in history.rolls for declared in roll}
@@ -28,7 +39,7 @@ def test_first(evidence: Evidence) -> Verdict:
     sources = history.own(Role.SOURCE)
     if not (sources and sources[0] <= first):
         others = (path for n in history.own(Role.OTHER) if n <= first for path in history.changed(n, Role.OTHER))
-        require_no_stray_code(evidence, others)
+        require_no_stray_code(history.evidence, others)
     for step, path in ((n, path) for n in sources for path in _code_changed(history, n)):
         if history.steps[step].call is call:
             return unmet(f"wrote {path} and {test_file} together, at {history.where(step)}", at=calls(history, step))
@@ -71,7 +82,7 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
     assert test.added is not None
     lesser, doubt, ending = None, None, ""
     for at in range(test.added + 1, history.end + 1):
-        if _passes(history, test, at):
+        if _has_passed(history, test, at):
             ending = f" before it passed, {history.when(at)}"
             if any(not run.placed for run in history.runs_at(at)):
                 doubt = f"{history.where(at - 1)} both changed files and ran tests, in an order that is not known"
@@ -89,8 +100,8 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
                 doubt = f"{test} {fate} at {during(run)}"
             elif fate and fate.failed:
                 lesser = run, fate
-            elif not fate and not run.made.green and (history.recorded or history.fate(test, at).failed):
-                doubt = run.made.doubt or doubt
+            elif not fate and run.made.doubt and not run.made.green:
+                doubt = run.made.doubt if history.recorded or history.fate(test, at).failed else doubt
         if ending:
             break
     if test.successor and not ending:
@@ -105,12 +116,10 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
     return unmet(f"{added}, and the agent never saw it fail{ending}", at=calls(history, test.added))
 
 
-def _passes(history: History, test: Test, at: int) -> bool:
+def _has_passed(history: History, test: Test, at: int) -> bool:
     """Where a recording has no run, a test is taken not to pass yet, unless the next step takes source away."""
     try:
-        if not (fate := history.fate(test, at)).state and test in history.roll(at).values():
-            history.require_finished(at)
-        return fate.passed
+        return passes(history, test, at)
     except Unknown:
         if not history.recorded:
             raise
@@ -149,10 +158,8 @@ def _had_passed(history: History, test: Test, snapshots: range) -> bool:
     doubt = None
     for at in snapshots:
         try:
-            if (fate := history.fate(test, at)).passed:
+            if passes(history, test, at):
                 return True
-            if not fate.state:
-                history.require_finished(at)
         except Unknown as unknown:
             doubt = doubt or unknown
     if doubt:

@@ -3,6 +3,7 @@
 Snapshot 0 is the start, and step `n` leads from snapshot `n` to snapshot `n + 1`.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from tdab_behave.evidence.history.declared import Declared, Naming, declared_in,
 from tdab_behave.evidence.history.fates import Fate, Finder, fates_in
 from tdab_behave.evidence.history.lineage import Roll, Test, trace
 from tdab_behave.evidence.history.renames import renamed_so_far, whole_rename
-from tdab_behave.evidence.history.steps import Step, steps_of_trial
+from tdab_behave.evidence.history.steps import Rewrite, Step, steps_of_trial
 from tdab_behave.evidence.history.wording import Words, meaning
 from tdab_behave.evidence.suite.outcomes import outcomes
 from tdab_behave.evidence.suite.results import Results, State
@@ -52,25 +53,42 @@ class History:
         self.end = len(self.steps)
         self.known: dict[int, Results] = {}
         """The true results of the snapshots that some check has asked about."""
+        self._whole_rolls: dict[int, Roll] = {}
         self._fates: dict[int, dict[Test, Fate]] = {}
+        self._roles: dict[str, Role] = {}
+        self._own: dict[tuple[Role, ...], list[int]] = {}
+        self._named: dict[Run, dict[Test, Fate]] = {}
 
     # What changed
 
     def role(self, path: str) -> Role:
-        return role_of(path, self.evidence.kata.spec)
+        if path not in self._roles:
+            self._roles[path] = role_of(path, self.evidence.kata.spec)
+        return self._roles[path]
 
     def changed(self, step: int, *roles: Role) -> list[str]:
         return [change.path for change in self.steps[step].changes if self.role(change.path) in roles]
 
     def own(self, *roles: Role) -> list[int]:
         """The steps in which the agent changed a file of one of these roles."""
-        return [number for number, step in enumerate(self.steps) if step.by_agent and self.changed(number, *roles)]
+        if roles not in self._own:
+            self._own[roles] = [n for n, step in enumerate(self.steps) if step.by_agent and self.changed(n, *roles)]
+        return self._own[roles]
+
+    @cached_property
+    def rewrites(self) -> dict[str, list[tuple[int, Rewrite]]]:
+        """The changes to each file, with their steps."""
+        found: dict[str, list[tuple[int, Rewrite]]] = {}
+        for number, step in enumerate(self.steps):
+            for change in step.changes:
+                found.setdefault(change.path, []).append((number, change))
+        return found
 
     def meaning(self, path: str, at: int) -> Words:
         """The code of a file that some step changed, as it was in a snapshot."""
-        changes = [(n, change) for n, step in enumerate(self.steps) for change in step.changes if change.path == path]
-        made = [change for n, change in changes if n < at]
-        return meaning(path, made[-1].after if made else changes[0][1].before)
+        changes = self.rewrites[path]
+        made = bisect_left(changes, at, key=lambda each: each[0])
+        return meaning(path, changes[made - 1][1].after if made else changes[0][1].before)
 
     def rename_around(self, step: int) -> range:
         return whole_rename(self.steps, step, {run.at for run in self.runs})
@@ -123,7 +141,9 @@ class History:
 
     def roll(self, at: int) -> Roll:
         """Every test of a snapshot."""
-        return self._untouched | self.rolls[at]
+        if at not in self._whole_rolls:
+            self._whole_rolls[at] = self._untouched | self.rolls[at]
+        return self._whole_rolls[at]
 
     @cached_property
     def _naming(self) -> Naming:
@@ -132,7 +152,7 @@ class History:
     @cached_property
     def _untouched(self) -> Roll:
         if self.recorded:
-            finder = Finder(declared for each in self.written for declared in each)
+            finder = Finder(dict.fromkeys(declared for each in self.written for declared in each))
             cases = (case for run in self.runs for case in run.made.results.cases if not finder.behind(case))
             return {declared: Test(declared) for declared in map(inventory.as_reported, cases)}
         files, touched = self.files(0), {change.path for step in self.steps for change in step.changes}
@@ -173,13 +193,18 @@ class History:
 
     def seen(self, run: Run) -> dict[Test, Fate]:
         """What the agent's own run gave, for the tests that it is known to have taken in."""
-        fates = fates_in(run.made.results, self.roll(run.at))
+        fates = self._named_by(run)
         if run.made.green and run.made.doubt:
             # Quiet output names only failures, so a test that the same command named before has now passed.
-            for earlier in self._same_command(run):
-                named = fates_in(earlier.made.results, self.roll(earlier.at)).keys() & self.roll(run.at).values()
-                fates = dict.fromkeys(named, Fate(State.PASSED)) | fates
+            named = {test for earlier in self._same_command(run) for test in self._named_by(earlier)}
+            present = (test for test in self.roll(run.at).values() if test in named)
+            fates = dict.fromkeys(present, Fate(State.PASSED)) | fates
         return fates
+
+    def _named_by(self, run: Run) -> dict[Test, Fate]:
+        if run not in self._named:
+            self._named[run] = fates_in(run.made.results, self.roll(run.at))
+        return self._named[run]
 
     def _same_command(self, run: Run) -> Iterator[Run]:
         for earlier in self.runs[: self.runs.index(run)]:
@@ -201,9 +226,11 @@ class History:
         return self._fates[at]
 
     def fate(self, test: Test, at: int) -> Fate:
-        if self.recorded and test in self.roll(at).values() and test not in self.fates(at):
+        if self._untouched.get(test.declared) is not test and test not in self.rolls[at].values():
+            return Fate()
+        if self.recorded and test not in self.fates(at):
             raise Unknown(f"the recording does not show how {test} came out {self.when(at)}")
-        return self.fates(at).get(test, Fate()) if test in self.roll(at).values() else Fate()
+        return self.fates(at).get(test, Fate())
 
     def require_finished(self, at: int) -> None:
         """Call this before concluding that no test of a snapshot failed."""

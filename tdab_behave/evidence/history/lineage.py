@@ -33,7 +33,7 @@ def trace(inventories: Sequence[list[Declared]], by_agent: Sequence[bool], renam
     for step, inventory in enumerate(inventories[1:]):
         present = list(dict.fromkeys(rolls[-1].values()))
         roll = {declared: rolls[-1][declared] for declared in inventory if declared in rolls[-1]}
-        for pool in (present, gone):
+        for pool in (present, gone) if len(roll) < len(inventory) else ():
             for likeness in _likenesses(renamed[step]):
                 _pair(inventory, pool, likeness, roll)
         for declared in (each for each in inventory if each not in roll):
@@ -41,9 +41,10 @@ def trace(inventories: Sequence[list[Declared]], by_agent: Sequence[bool], renam
             roll[declared] = moving or Test(declared, step if by_agent[step] else None)
         for declared, test in roll.items():
             test.declared = declared
-        left = [test for test in present if test not in roll.values()]
+        staying = set(roll.values())
+        left = [test for test in present if test not in staying]
         _link_rewrite(left, [test for test in roll.values() if test.added == step])
-        gone = left + [test for test in gone if test not in roll.values()]
+        gone = left + [test for test in gone if test not in staying]
         rolls.append(roll)
     return rolls
 

@@ -58,7 +58,8 @@ def _beats(history: "History") -> list[Beat]:
     runs = history.runs if at_hand else []
     known = {run.at: run.made.results for run in runs if not run.made.doubt} | history.known
     green = {run.at: run.made.green for run in runs} | {at: each.green for at, each in history.known.items()}
-    adding = {test.added for roll in history.traced(history.written) for test in roll.values()}
+    rolls = history.rolls if history.recorded else history.traced(history.written)
+    adding = {test.added for roll in rolls for test in roll.values()}
     found, phase, at, on_green = [], None, 0, False
     for call in history.evidence.transcript.calls:
         for step in (number for number, each in enumerate(history.steps) if each.call is call):

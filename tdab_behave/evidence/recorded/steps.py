@@ -15,6 +15,9 @@ from tdab_behave.transcripts.access import FileChange, changes_by, may_change_un
 from tdab_behave.transcripts.events import Call, FileEdit, Tool
 from tdab_behave.transcripts.shell import Command, effects_of
 
+MOST_ACTIONS = 3000
+"""The time that it takes to retrace a history grows with the square of its length."""
+
 _NO_PROJECT = re.compile(r"(/private)?(/tmp|/var/folders)/|.*/\.(claude|codex|gemini)/(?!worktrees/)")
 _BELOW_THE_ROOT = re.compile(r"(?<=/)(src|lib|app|tests?|spec|__tests__)/.*")
 
@@ -22,6 +25,8 @@ _BELOW_THE_ROOT = re.compile(r"(?<=/)(src|lib|app|tests?|spec|__tests__)/.*")
 def steps_of_recording(evidence: Evidence) -> list[Step]:
     """A step for each call that changed a file or may have, and for any part of the recording that is missing."""
     transcript = evidence.transcript
+    if sum(bool(call.edits or call.command) for call in transcript.calls) > MOST_ACTIONS:
+        raise Unknown(f"the recording has more than {MOST_ACTIONS:,} edits and commands, which is too many to retrace")
     rebuilding = _Rebuilding(evidence)
     steps = [step for call in transcript.calls for step in rebuilding.steps_of(call)]
     if transcript.incomplete:

@@ -35,13 +35,13 @@ class RecordedChange:
         return self._known(self.new)
 
     @property
-    def gains_a_test(self) -> bool:
-        """Even where the whole text is not known, the edits may spell out more tests than they take away."""
+    def tests_gained(self) -> int | None:
+        """Even where the whole text is not known, the edits may spell out how many tests they add or take away."""
         if self.old is not None and self.new is not None:
-            return _tests_in(self.new) > _tests_in(self.old)
+            return _tests_in(self.new) - _tests_in(self.old)
         if any(edit.old is None and edit.new is None and edit.before != "" for edit in self.edits):
-            return False
-        return sum(_tests_in(edit.new or edit.content or edit.excerpt) - _tests_in(edit.old) for edit in self.edits) > 0
+            return None
+        return sum(_tests_in(edit.new or edit.content or edit.excerpt) - _tests_in(edit.old) for edit in self.edits)
 
     def _known(self, text: str | None) -> str:
         if text is None:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from tdab_behave.errors import Unknown
-from tdab_behave.evidence.changes import changes_between
+from tdab_behave.evidence.changes import Change, changes_between
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.recorded.runs import may_hide_a_run
 from tdab_behave.evidence.suite import invocations
 from tdab_behave.evidence.suite.languages import Language, languages_of
 from tdab_behave.evidence.suite.logs import parse_log
@@ -18,6 +19,7 @@ from tdab_behave.evidence.suite.roles import Role, role_of
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.transcripts.events import Call, Tool
 from tdab_behave.transcripts.transcript import Signal
+from tdab_behave.workspace.globs import Globs
 from tdab_behave.workspace.store import Files
 
 _MAY_RUN_PROGRAMS = (Tool.SHELL, Tool.SUBAGENT, Tool.MCP, Tool.OTHER)
@@ -85,8 +87,11 @@ def _on_the_timeline(evidence: Evidence) -> Iterator[AgentRun]:
             for ended in [moment.call] if moment.call and moment.cause is Cause.AFTER else list(under_way):
                 changes = changes_between(under_way.pop(ended, before), files)
                 steady = all(role_of(change.path, evidence.kata.spec) is Role.OTHER for change in changes)
-                unlogged = ended in calls and ended not in logged
-                if unlogged and (run := _unlogged(evidence, calls[ended], index, files if steady else None)):
+                if ended not in calls or ended in logged:
+                    continue
+                tested = files if steady else None
+                run = _reported(evidence, calls[ended], index, tested, changes)
+                if run := run or _unlogged(evidence, calls[ended], index, tested):
                     yield run
 
 
@@ -99,11 +104,24 @@ def _logged(call: Call | None, moment: int, files: Files, results: Results) -> A
     named = frozenset(results.files)
     run = AgentRun(call, moment, files, results, results.red, results.green, named_files=named)
     if not results.unfinished:
-        return run if named or results.red else None
+        return run if named or results.cases or results.red else None
     printed = read_output(call.result) if call else None
     if printed and printed.empty:
         return None
     return replace(run, doubt=f"{_place(call)}: {results.unfinished}", certain=bool(named))
+
+
+def _reported(evidence: Evidence, call: Call, moment: int, files: Files | None, made: list[Change]) -> AgentRun | None:
+    """The run that the JUnit reports tell of, if a command wrote some without naming them."""
+    spec, line = evidence.kata.spec, call.command or ""
+    written = [each for each in made if spec.junit and each.path in Globs([spec.junit]) and each.verb != "deleted"]
+    if not written or not invocations.could_run_tests(line) or any(each.path in line for each in written):
+        return None
+    from tdab_behave.evidence.suite.junit import read_junit
+
+    results = read_junit({each.path: each.new.content(each.path) for each in written}, written[0].new, spec)
+    run = AgentRun(call, moment, files, results, results.red, results.green, named_files=frozenset(results.files))
+    return run if results.cases or results.red else None
 
 
 def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files | None) -> AgentRun | None:
@@ -113,6 +131,9 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
     as_the_kata = invocations.surely_runs(line, evidence.kata.spec.test or "")
     printed = read_output(call.result)
     if printed is None and (call.exit_code in _NOT_FOUND or not (as_the_kata or invocations.starts_tests(line))):
+        if evidence.dossier.timeline is None and call.exit_code not in _NOT_FOUND and may_hide_a_run(line):
+            doubt = f"{_place(call)} ran `{line[:60]}`, which may have run tests unseen"
+            return AgentRun(call, None, None, Results(), doubt=doubt, certain=False)
         return None
     if printed and printed.empty:
         return None
