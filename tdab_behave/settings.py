@@ -69,6 +69,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     confine: bool = True
     judge_prompt: str | None = None
     shard: str | None = None
+    cluster: str | None = None
+    cluster_files: tuple[str, ...] = ()
+    cluster_fixtures: tuple[str, ...] = ()
     agents: dict[str, Profile] = {}
 
     def profile(self, name: str) -> Profile:

@@ -110,7 +110,10 @@ def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
     verdicts = Counter(scenario.verdict for scenario in run.scenarios)
     tally = ", ".join(f"{verdicts[each]} {each}" for each in ScenarioVerdict if verdicts[each]) or "none"
     yield f"Scenarios: {tally}. {spending(run)}."
-    if verdicts.keys() == {ScenarioVerdict.SKIPPED}:
+    if run.shard:
+        share = f"{len(run.scenarios)} of {len(run.suite)} scenarios"
+        yield f"This is shard {run.shard}, with {share}. For the suite's verdict, join them all: tdab merge RUN…"
+    elif verdicts.keys() == {ScenarioVerdict.SKIPPED}:
         yield "No scenario ran, so nothing was tested."
     if rehearsed := sum(scenario.rehearsal for scenario in run.scenarios):
         which = (

@@ -40,3 +40,5 @@ class Ending(Struct):
     """A team's hook or step skipped the scenario."""
     out_of_funds: bool = False
     """The agent was stopped at the order's `allowance`, which is no failure of its own."""
+    lost: bool = False
+    """Its worker has gone, which says nothing about the trial."""

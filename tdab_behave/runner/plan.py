@@ -46,6 +46,8 @@ class Plan:
     """It has nothing to do with agents, and runs once, in behave's own process."""
     fingerprint: str = ""
     """The digest of the record's."""
+    depends: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Until it is sent to a cluster: its fingerprint's files, of which the record may name only the folders."""
 
     @property
     def idle_roles(self) -> set[Role]:
@@ -102,7 +104,7 @@ class Planner:
             self._survey(plan, terms, cues, survey)
         with located(scenario.location):
             ready = {role: self._ready(production, casting) for role, casting in plan.castings.items()}
-        record.agent = ready.get("agent")
+        record.agent, plan.depends = ready.get("agent"), survey.depends if production.inspector else {}
         record.fingerprint = fingerprint_of(
             record, survey.depends, self.own_code, plan.castings, ready, plan.brief.timeout
         )

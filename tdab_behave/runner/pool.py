@@ -82,7 +82,7 @@ class Pool:
         if self._told.pop(order, None) is not None and ending.transient:
             ending.trial.abandoned = "interrupted"
         self.purse.end(order, ending.trial)
-        spare_retry = ending.rate_limited and (self._jobs > 1 or bool(self._running))
+        spare_retry = ending.lost or (ending.rate_limited and (self._jobs > 1 or bool(self._running)))
         self._pace(ending.rate_limited)
         series.accept(
             order, ending, spare_retry=ending.out_of_funds or (spare_retry and order.spared < self._most_jobs)

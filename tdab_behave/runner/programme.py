@@ -66,7 +66,6 @@ class Programme:
             arguments=tuple(arguments),
             started_in=os.path.relpath(Path.cwd(), project),
             seed=int.from_bytes(os.urandom(4)) if settings.seed is None else settings.seed,
-            shard=settings.shard,
         )
 
     def venue(self, runner: Any, folder: RunFolder, record: RunRecord) -> Venue:
@@ -89,4 +88,8 @@ def exit_code(record: RunRecord) -> int:
     verdicts = {scenario.verdict for scenario in record.scenarios} - {ScenarioVerdict.SKIPPED}
     if ScenarioVerdict.FAILED in verdicts:
         return 1
-    return 2 if not verdicts else 0 if verdicts == {ScenarioVerdict.PASSED} else 3
+    if record.troubled or verdicts - {ScenarioVerdict.PASSED}:
+        return 3
+    own = {scenario.id for scenario in record.scenarios}
+    # A shard may have nothing to run, provided that another has.
+    return 0 if verdicts or any(id not in own and not each.skipped for id, each in record.suite.items()) else 2

@@ -5,7 +5,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from behave import runner
 from behave.configuration import Configuration
@@ -27,6 +27,7 @@ from tdab_behave.runner.notice import opening_notice
 from tdab_behave.runner.plan import Planner
 from tdab_behave.runner.programme import Programme
 from tdab_behave.runner.series import Series
+from tdab_behave.runner.shards import Split
 from tdab_behave.runner.sitting import Sitting
 from tdab_behave.runner.step_finder import StepFinder
 from tdab_behave.runner.trial import Trial
@@ -35,6 +36,9 @@ from tdab_behave.stage.production import Production
 from tdab_behave.workspace.janitor import tidied
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import digest_of
+
+if TYPE_CHECKING:
+    from tdab_behave.runner.cluster.venue import Cluster
 
 _STOCK_RUN = Scenario.run
 _BEHAVE_REFUSALS = (ConfigError, InvalidFileLocationError, InvalidFilenameError, FileNotFoundError, TagExpressionError)
@@ -84,12 +88,19 @@ class Runner(runner.Runner):  # type: ignore[misc]
         with self.path_manager, tidied(Scratch(project, confine=settings.confine, secret=hidden)) as scratch:
             production = Production(settings, scratch, self._redactor)
             code = own_code(project, self._load(project))
+            scratch.keep_secret(*{_features_around(Path(each.filename).absolute(), project) for each in self.features})
             theirs = sorted(defines.keys() - overrides(defines).keys())
             code |= {f"-D {key}": digest_of(os.fsencode(defines[key])) for key in theirs}
             planner = Planner(
                 production, self.step_registry, overrides(defines), code, self.config.dry_run, self._programme.replayed
             )
-            return self._run_planned(planner)
+            split = Split(settings.shard, self._programme)
+            if not settings.cluster or planner.dry or planner.replayed:
+                return self._run_planned(planner, split, None)
+            from tdab_behave.runner.cluster.venue import joined
+
+            with joined(self, planner) as cluster:
+                return self._run_planned(planner, split, cluster)
 
     def _load(self, project: Path) -> list[Path]:
         """Load hooks, steps and features. Gives the files of the team's code."""
@@ -111,14 +122,14 @@ class Runner(runner.Runner):  # type: ignore[misc]
         base = Path(self.base_dir)
         return [base / self.config.environment_file, *sorted((base / self.config.steps_dir).rglob("*.py"))]
 
-    def _run_planned(self, planner: Planner) -> int:
+    def _run_planned(self, planner: Planner, split: Split, cluster: "Cluster | None") -> int:
         config, programme, production = self.config, self._programme, planner.production
         scenarios = [scenario for feature in self.features for scenario in feature.walk_scenarios()]
         for scenario in scenarios:
             planner.id_of(scenario)
         chosen = [scenario for scenario in scenarios if scenario.should_run(config)]
         programme.preview(chosen, planner)
-        planned = {id(scenario): programme.series(scenario, planner, config.stop) for scenario in chosen}
+        planned = {id(scenario): split.share(programme.series(scenario, planner, config.stop)) for scenario in chosen}
         series = [each for each in planned.values() if each]
         if not chosen:
             where = ", ".join(map(str, self._arguments)) or "the project"
@@ -134,14 +145,18 @@ class Runner(runner.Runner):  # type: ignore[misc]
             self.formatters = make_formatters(config, config.outputs)
             return int(self.run_model())
         programme.check(production.settings, series)
+        if cluster:
+            cluster.prepare(series)
         self.formatters = make_formatters(config, config.outputs)
         folder, record = programme.open(production.project, production.settings, self._arguments)
-        record.features = features
-        sitting = Sitting(self, production, series, folder, record, programme.venue(self, folder, record))
+        record.features, record.troubled = features, False
+        split.note(record)
+        venue = cluster.seated(folder, record) if cluster else programme.venue(self, folder, record)
+        sitting = Sitting(self, production, series, folder, record, venue)
 
         def run_scenario(scenario: Scenario, runner: Any) -> bool:
             if id(scenario) not in planned and scenario.should_run(config):
-                planned[id(scenario)] = self._plan_late(scenario, planner, sitting)
+                planned[id(scenario)] = self._plan_late(scenario, planner, split, sitting)
             if (found := planned.get(id(scenario))) and scenario.should_run() and not self.aborted:
                 return sitting.play(scenario, found, programme.shown)
             if scenario.should_run(config) and not self.aborted:
@@ -160,19 +175,21 @@ class Runner(runner.Runner):  # type: ignore[misc]
             raise Fault(f"the run could not go on: {error}") from None
         finally:
             Scenario.run = _STOCK_RUN
+        split.note(record)
         programme.close(production.project, folder, record)
+        record.troubled |= bool(troubled) and record.finished and programme.exit_code(record) in (0, 2)
         written = self._publish(sitting, production.project)
         code = programme.exit_code(record)
         # A hook outside any trial has failed, or the record is not on disk.
-        return 3 if code in (0, 2) and (troubled or not written) else code
+        return 3 if code in (0, 2) and (troubled or record.troubled or not written) else code
 
-    def _plan_late(self, scenario: Scenario, planner: Planner, sitting: Sitting) -> Series | None:
+    def _plan_late(self, scenario: Scenario, planner: Planner, split: Split, sitting: Sitting) -> Series | None:
         """A hook has changed an outline's Examples, so that behave has made its scenarios anew."""
         rows = {id(row) for row in scenario.parent.scenarios}
         for series in sitting.series[:]:
             if (old := series.plans[0].scenario).parent is scenario.parent and id(old) not in rows:
                 sitting.series.remove(series)
-        late = self._programme.series(scenario, planner, self.config.stop)
+        late = split.share(self._programme.series(scenario, planner, self.config.stop))
         if late:
             late.prepare(sitting.folder)
             sitting.series.append(late)
@@ -194,6 +211,12 @@ class Runner(runner.Runner):  # type: ignore[misc]
         stream = sys.stdout if self.config.summary else sys.stderr
         print(self._programme.summary(record, report, stream.isatty() and self.config.has_colored_mode()), file=stream)
         return report is not None
+
+
+def _features_around(file: Path, project: Path) -> Path:
+    """The folder of features that a file lies in, or else the file alone."""
+    folders = (each for each in file.parents if each.name == "features" and not project.is_relative_to(each))
+    return next(folders, file)
 
 
 def _defuse(feature: Feature) -> None:

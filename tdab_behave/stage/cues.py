@@ -75,10 +75,13 @@ class Survey:
     def cast(self, role: str) -> Casting:
         return self.castings.setdefault(role, self.production.casting(role))
 
+    def name_of(self, place: Path) -> str:
+        project = self.production.project
+        return str(place.relative_to(project) if place.is_relative_to(project) else place)
+
     def depend(self, group: str, place: Path, files: Files | None = None) -> None:
         """Note that trials depend on this file of the project's, or on these files within it."""
-        scratch = self.production.scratch
-        name = str(place.relative_to(scratch.project) if place.is_relative_to(scratch.project) else place)
+        scratch, name = self.production.scratch, self.name_of(place)
         if files is None and place.is_file():
             self.depends[group][name] = scratch.capture_file(place).digest
         else:

@@ -1,7 +1,10 @@
 """What all the trials of a run share: settings, temporary folders, katas, and profiles that have been looked over."""
 
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ import msgspec
 from tdab_behave.agents.agent import Agent, agent_type
 from tdab_behave.agents.script import Script, load_script
 from tdab_behave.errors import Refusal, located
+from tdab_behave.records.pins import Pin, read_pins, require_model
 from tdab_behave.records.redaction import Redactor, secrets_in
 from tdab_behave.records.results import AgentRecord
 from tdab_behave.settings import FILE, SCRIPTED, Profile, Settings, expanded
@@ -28,6 +32,14 @@ class Casting:
     """agent, judge or stagehand, as in tdab.yaml."""
     name: str
     profile: Profile
+    pin: Pin | None = None
+    held: bool = True
+    """False under `-D pinned=false`, which takes any version and whichever model answers."""
+
+    def require_model(self, reported: str | None) -> None:
+        """A Fault, if another model has answered than the profile's."""
+        if self.held and not self.rehearses:
+            require_model(self.profile.model, reported, pinned=bool(self.pin or self.profile.version))
 
     @property
     def place(self) -> str:
@@ -41,7 +53,8 @@ class Casting:
     def scripted(self) -> "Casting":
         """The same CLI, on the scripted model."""
         profile = msgspec.structs.replace(self.profile, model=SCRIPTED, base_url=None, effort=None, env={})
-        return self if self.rehearses else Casting(self.role, self.name, profile)
+        pin = self.pin and Pin(type=self.pin.type, version=self.pin.version, model=SCRIPTED)
+        return self if self.rehearses else replace(self, profile=profile, pin=pin)
 
     @property
     def rehearses(self) -> bool:
@@ -87,6 +100,8 @@ class Production:
     scratch: Scratch
     redactor: Redactor = field(default_factory=Redactor)
     source: Source = field(init=False)
+    inspector: Callable[[Casting], str | None] | None = None
+    """Where trials run on other machines: has those look over a profile, and gives its version."""
     _katas: dict[str, Kata] = field(default_factory=dict)
     _origins: dict[object, str] = field(default_factory=dict)
     _tasks: dict[tuple[str, str], str] = field(default_factory=dict)
@@ -102,9 +117,21 @@ class Production:
         other.settings, other.source = settings or self.settings, source or self.source
         return other
 
+    def move_to(self, local: "Production") -> None:
+        """It has come from another machine. Programs, logins and the secrets in katas' `env` are this one's."""
+        self._katas, self._ready = local._katas, local._ready
+
+    @property
+    def origins(self) -> Iterable[str]:
+        return self._origins.values()
+
     @property
     def project(self) -> Path:
         return self.scratch.project
+
+    @cached_property
+    def pins(self) -> dict[str, Pin]:
+        return read_pins(self.project) if self.settings.pinned else {}
 
     @property
     def judge_template(self) -> Path | None:
@@ -113,9 +140,10 @@ class Production:
     def kata(self, name: str) -> Kata:
         if name not in self._katas:
             self._katas[name] = kata = load_kata(self.project, name)
-            with located(f"katas/{name}/kata.yaml: env"):
+            self.scratch.keep_secret(*filter(None, map(kata.optional, ("hidden", "scripts", "scenes"))))
+            with located(f"katas/{name}/kata.yaml: env"), self._secrets_wanted():
                 filled = {name: expanded(value) for name, value in kata.spec.env.items()}
-            self.redactor.learn(secrets_in(kata.spec.env, filled))
+                self.redactor.learn(secrets_in(kata.spec.env, filled))
         return self._katas[name]
 
     def origin(self, kata: Kata, scene: str | None) -> str:
@@ -137,12 +165,17 @@ class Production:
     def script(self, path: Path) -> Script:
         if path not in self._scripts:
             self._scripts[path] = load_script(path)
+            self.scratch.keep_secret(path)
         return self._scripts[path]
 
     def casting(self, role: str, name: str | None = None) -> Casting:
         if (name := name or getattr(self.settings, role)) is None:
             raise Refusal(f'this needs a model as {role}, and none is set. Name a profile with "{role}:" in {FILE}.')
-        return Casting(role, name, self.settings.profile(name))
+        profile = self.settings.profile(name)
+        if not self.settings.pinned:
+            return Casting(role, name, msgspec.structs.replace(profile, version=None), held=False)
+        pin = self.pins.get(name)
+        return Casting(role, name, pin.applied(profile) if pin else profile, pin)
 
     def ready(self, casting: Casting) -> AgentRecord:
         """Refuses a profile whose keys, program or login will not do. Each is looked over once."""
@@ -151,10 +184,17 @@ class Production:
         if key not in self._ready:
             casting.type  # noqa: B018 (refuses an unknown type, naming the place itself)
             with located(casting.place):
-                self.redactor.learn(casting.credentials)
-                version = self._preflight(casting)
+                with self._secrets_wanted():
+                    self.redactor.learn(casting.credentials)
+                version = (self.inspector or self._preflight)(casting)
+                if casting.pin:
+                    casting.pin.require(casting.name, profile, version)
             self._ready[key] = casting.record(version)
         return self._ready[key]
+
+    def _secrets_wanted(self) -> AbstractContextManager[None]:
+        """A machine that runs no trial needs no secret, though it masks any that it has."""
+        return suppress(Refusal) if self.inspector else nullcontext()
 
     def _preflight(self, casting: Casting) -> str | None:
         profile = casting.profile

@@ -14,6 +14,7 @@ from tdab_behave.stage.givens import prose_script
 from tdab_behave.stage.performer import require_restraint
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.workspace.kata import TASK_FILE
+from tdab_behave.workspace.store import digest_of_file
 
 
 class Turn(Cue):
@@ -134,8 +135,7 @@ class Review(Cue):
 
         if not survey.replayed:
             survey.recordings, survey.passed_over = find_recordings(survey.production.project, self.pattern)
-            stamps = [(file, file.stat()) for file in survey.recordings]
-            survey.depends["kata"] |= {shown(file): f"{stamp.st_size}:{stamp.st_mtime_ns}" for file, stamp in stamps}
+            survey.depends["kata"] |= {survey.name_of(file): digest_of_file(file) for file in survey.recordings}
 
     def perform(self, brief: Brief, performer: Actor) -> None:
         from tdab_behave.transcripts.recordings import read_recording

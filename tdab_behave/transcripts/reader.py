@@ -23,6 +23,7 @@ class Reader(ABC):
 
     def __init__(self, *, live: bool = False) -> None:
         self.live = live
+        self.files_read: list[Path] = []
         self.events: list[Event] = []
         self.calls: dict[str, Call] = {}
         """The latest call under each of the CLI's ids."""
@@ -97,6 +98,7 @@ class Reader(ABC):
             self._interleave(own)
 
     def _feed_file(self, path: Path) -> None:
+        self.files_read.append(path)
         self._lines = 0
         with path.open("rb", buffering=1 << 20) as lines:
             for line in lines:

@@ -59,12 +59,22 @@ def _sessions_in(project: Path, reader: type[Reader]) -> Iterator[Path]:
 
 
 def read_recording(path: Path) -> Transcript:
+    return _read(path).transcript()
+
+
+def files_of_recording(path: Path) -> list[Path]:
+    """Its own, its subagents', and the notes that Claude Code keeps beside those."""
+    files = _read(path).files_read
+    return [*files, *filter(Path.is_file, (file.with_suffix(".meta.json") for file in files))]
+
+
+def _read(path: Path) -> Reader:
     reader = _format_of(path)[0]()
     try:
         reader.read(path)
     except OSError as error:
         raise Refusal(f"{error.filename} cannot be read: {error.strerror}.") from None
-    return reader.transcript()
+    return reader
 
 
 def _place(project: Path, pattern: str) -> Path:
