@@ -46,7 +46,7 @@ class Turn(Cue):
                 actions = list(every_action(survey.production.script(script)))
                 agent.type.check_script(survey.production.script(script))
                 survey.playing = script
-                survey.says_left = sum(action.say is not None for action in actions) + (actions[-1].say is None)
+                survey.says_left = 1 + sum(action.verb in ("say", "ask") for action in actions[:-1])
             if not survey.playing:
                 raise Refusal('name one with the step Given the script "NAME".')
             if not survey.says_left:
