@@ -3,17 +3,25 @@
 import json
 import os
 import threading
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 
+import msgspec
 import pytest
 from batches import Batch
 from model_services import KEY, SILENCE
 from projects import TOOLS, Project
 
+from tdab_behave.agents.agent import Engagement, agent_type
+from tdab_behave.agents.script import Playhead
 from tdab_behave.agents.scripted_model import generate_content, messages, responses
 from tdab_behave.agents.scripted_model.loopback import Response
 from tdab_behave.agents.scripted_model.model import ScriptedModel, Use
+from tdab_behave.evidence.camera import Camera
+from tdab_behave.settings import Profile
+from tdab_behave.workspace.snapshots import Scanner
+from tdab_behave.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,12 @@ class Cli:
         each = {own.get(on, on): [{"hooks": [{"type": "command", "command": it}]}] for on, it in by_event.items()}
         return {"hooks": each}
 
+    @property
+    def command(self):
+        if self is not CLAUDE and not (TOOLS / ".bin" / self.program).exists():
+            pytest.skip("the CLIs of tests/tools are not installed")
+        return [] if self is CLAUDE else [str(TOOLS / ".bin" / self.program)]
+
     def rehearsal(self):
         return {"type": self.type, "model": "scripted"}
 
@@ -47,10 +61,8 @@ class Cli:
 
     def batch(self, tmp_path_factory):
         """In a project whose folder is named after the framework."""
-        if self is not CLAUDE and not (TOOLS / ".bin" / self.program).exists():
-            pytest.skip("the CLIs of tests/tools are not installed")
         batch = Batch(Project(tmp_path_factory.mktemp(self.program) / "tdab-behave"))
-        batch.cli = self
+        batch.cli, batch.command = self, self.command
         return batch
 
 
@@ -106,3 +118,22 @@ def complaint(status, message, retry_after="1"):
     """An error in a shape that all three APIs share."""
     body = {"type": "error", "error": {"type": "api_error", "code": status, "message": message}}
     return Response(json.dumps(body).encode(), status, headers=(("retry-after", retry_after),))
+
+
+def stand_in(batch, name, then):
+    """The `command` of a CLI that gives its version, and otherwise does this."""
+    batch.write("bin", {name: f'#!/bin/sh\n[ "$1" = --version ] && echo 1.2.3 && exit\n{then}\n'})
+    return [f"bin/{name}"]
+
+
+@contextmanager
+def engaged(scratch, profile, script=(), files=None):
+    """An agent by itself, for what a run's record does not show."""
+    workspace = Workspace.allot(scratch).create()
+    for path, content in (files or {}).items():
+        (workspace.path / path).parent.mkdir(exist_ok=True)
+        (workspace.path / path).write_text(json.dumps(content))
+    camera, profile = Camera(Scanner(workspace.path, scratch.store), scratch.store), msgspec.convert(profile, Profile)
+    workspace = workspace.with_env(profile.env)
+    with closing(agent_type(profile.type)(Engagement(profile, workspace, camera, scratch, Playhead(script)))) as agent:
+        yield agent

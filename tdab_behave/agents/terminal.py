@@ -8,11 +8,11 @@ import time
 from contextlib import suppress
 
 import pexpect
-import pyte
 from msgspec import structs
 
 from tdab_behave.agents.agent import Engagement
 from tdab_behave.agents.command import Command
+from tdab_behave.agents.screen import COLUMNS, ROWS, Screen
 from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.processes.running import MAX_OUTPUT_BYTES
@@ -21,44 +21,10 @@ from tdab_behave.transcripts.events import Message, Prompt
 from tdab_behave.transcripts.transcript import Transcript
 from tdab_behave.workspace.scratch import Scratch
 
-ROWS, COLUMNS = 50, 200
 QUIET_SECONDS = 0.5
 """A program is waiting once `ready` is on its screen and it has printed nothing for this long."""
 _ECHO_SECONDS = 3.0
 _LONGEST_LINE = 1023 if os.uname().sysname == "Darwin" else 4095
-_PASTE_MODE = 2004 << 5  # pyte keeps private modes shifted.
-# Keyboard protocols and the like, which pyte prints as text or takes for colours.
-_UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[(?:[<=>][\d;]*[a-z]|\?[\d;]*(?:[mnu]|\$p)|[\d;]*:[\d;:]*m)|\x1b[P_].*?\x1b\\")
-
-
-class _Screen(pyte.Screen):
-    """Keeps the lines that scroll off the top, and the answers that a terminal owes its program."""
-
-    def __init__(self) -> None:
-        super().__init__(COLUMNS, ROWS)
-        self.scrolled: list[str] = []
-        self.answers = ""
-
-    @property
-    def text(self) -> str:
-        return "\n".join(self._line(row) for row in range(ROWS)).rstrip()
-
-    def index(self) -> None:
-        top, bottom = self.margins or (0, ROWS - 1)
-        if self.cursor.y == bottom:
-            self.scrolled.append(self._line(top))
-        super().index()
-
-    def write_process_input(self, data: str) -> None:
-        self.answers += data
-
-    def _line(self, row: int) -> str:
-        cells = self.buffer[row]
-        line = "".join(cells[column].data for column in range(max(cells, default=-1) + 1)).rstrip()
-        return line.ljust(self.cursor.x) if row == self.cursor.y else line
-
-    def shows(self, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.search("\n".join(self._line(row) for row in range(ROWS))))
 
 
 class Terminal(Command):
@@ -69,8 +35,7 @@ class Terminal(Command):
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
         self._ready = _ready(engagement.profile)
-        self._screen = _Screen()
-        self._stream = pyte.ByteStream(self._screen)
+        self._screen = Screen()
         self._child: pexpect.spawn[bytes] | None = None
         self._unsent = b""
         self._printed = 0
@@ -86,9 +51,7 @@ class Terminal(Command):
             self._start()
             self._await_ready(deadline)
         self._type(prompt, deadline)
-        # From here on the screen holds only what this turn prints, so an earlier `ready` cannot end it.
-        self._screen.erase_in_display(2)
-        self._screen.scrolled.clear()
+        self._screen.mark()
         self._unsent += b"\r"
         try:
             self._await_ready(deadline)
@@ -119,7 +82,7 @@ class Terminal(Command):
         reads_lines = termios.tcgetattr(self._child.child_fd)[3] & termios.ICANON
         if reads_lines and max(map(len, text.split(b"\n"))) > _LONGEST_LINE:
             raise Fault(f"a terminal cuts a line after {_LONGEST_LINE} bytes. Give this prompt to it as a task.")
-        if _PASTE_MODE in self._screen.mode:
+        if self._screen.takes_pastes:
             text = b"\x1b[200~" + text + b"\x1b[201~"
         elif b"\n" in text:
             raise Fault(f"{self._name} would take each line of this prompt for a turn. Give it to it as a task.")
@@ -164,19 +127,18 @@ class Terminal(Command):
         self._printed += len(output)
         if self._printed > MAX_OUTPUT_BYTES:
             raise Overrun(f"the agent ran past the output limit of {MAX_OUTPUT_BYTES // 10**6} MB")
-        self._stream.feed(_UNKNOWN_TO_PYTE.sub(b"", output))
-        self._unsent += self._screen.answers.encode()
-        self._screen.answers = ""
+        self._unsent += self._screen.feed(output)
         return True
 
     def _reply(self, prompt: str) -> str:
         """What the turn printed, without the echo of the prompt and the line that says it is ready."""
-        text = "\n".join([*self._screen.scrolled, self._screen.text])
+        text = "\n".join(self._screen.news())
         if words := re.findall(r"\w+", prompt):
             text = re.sub(r"(?m)^[^\w\n]*" + r"\W+".join(words) + r"[^\w\n]*$", "", text, count=1)
         lines = text.splitlines()
         waiting = [at for at, line in enumerate(lines) if self._ready.search(line) or self._ready.search(line + " ")]
-        return "\n".join(line.rstrip() for at, line in enumerate(lines) if at not in waiting[-1:]).strip()
+        kept = "\n".join(line.rstrip() for at, line in enumerate(lines) if at not in waiting[-1:])
+        return re.sub(r"\n{4,}", "\n\n", kept).strip()
 
     @property
     def _name(self) -> str:

@@ -141,16 +141,15 @@ class Codex(StoredSessionAgent):
         url, key = workspace.env.get(Access.url_variable), next(iter(named(Access.keys, workspace.env).values()), None)
         provider = _PROVIDER.format(url=json.dumps(url), keyed=json.dumps(bool(key))) if url else ""
         if self.conversation.player:
-            (self.home / "models.json").write_bytes(self._catalogue(deadline))
+            workspace.put(self.home / "models.json", self._catalogue(deadline))
             provider += 'model_catalog_json = "models.json"\n'
         folder = json.dumps(str(workspace.path), ensure_ascii=False)
-        (self.home / "config.toml").write_text(_CONFIG.format(workspace=folder, provider=provider), encoding="utf-8")
+        workspace.put(self.home / "config.toml", _CONFIG.format(workspace=folder, provider=provider))
         ours = [{"hooks": [{"type": "command", "command": self._hook}]}]
-        (self.home / "hooks.json").write_text(json.dumps({"hooks": {"PreToolUse": ours, "PostToolUse": ours}}))
+        workspace.put(self.home / "hooks.json", json.dumps({"hooks": {"PreToolUse": ours, "PostToolUse": ours}}))
         if key:
-            # The server, unlike `codex exec`, takes no key from its environment. A link there is to the user's login.
-            (self.home / "auth.json").unlink(missing_ok=True)
-            (self.home / "auth.json").write_text(json.dumps({"OPENAI_API_KEY": key}))
+            # The server, unlike `codex exec`, takes no key from its environment.
+            workspace.put(self.home / "auth.json", json.dumps({"OPENAI_API_KEY": key}))
 
     def _catalogue(self, deadline: Deadline) -> bytes:
         def make() -> bytes:

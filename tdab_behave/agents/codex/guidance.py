@@ -25,6 +25,7 @@ _MAX_RULES_BYTES = 32 * 1024
 
 def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, live: bool) -> None:
     config = _config(files)
+    allowed_commands(files)  # It refuses rules that cannot be read.
     rules = ("AGENTS.md", "AGENTS.override.md", *config.get("project_doc_fallback_filenames", ()))
     require_rules_file(guidance, rules, "Codex")
     require_portable(files, guidance, extras, (_HOOKS, _CONFIG, *rules), SKILLS, live)

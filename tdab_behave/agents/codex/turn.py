@@ -1,10 +1,11 @@
 """One turn of Codex: following its notifications, and answering its hooks and its requests for approval."""
 
+import time
 from dataclasses import dataclass, field
 
 from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
-from tdab_behave.agents.headless.faults import service_fault, wait_in
-from tdab_behave.agents.headless.permissions import permits_command, permits_paths
+from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.headless.permissions import permits_paths
 from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
@@ -14,6 +15,7 @@ from tdab_behave.transcripts.lines import mapping, string
 
 _ABOUT_A_CALL = ("PreToolUse", "PermissionRequest", "PostToolUse")
 _REACHES_THE_MODEL = ("feedback", "context")
+_LONGEST_WAIT_SECONDS = 300.0
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Turn:
     deadline: Deadline
     fault: Fault | None = None
     _begun: bool = False
+    _waiting_since: float | None = None
     _threads_at_work: set[str] = field(default_factory=set)
     _patched: dict[str, list[str]] = field(default_factory=dict)
     _usages: dict[str, Usage] = field(default_factory=dict)
@@ -56,6 +59,7 @@ class Turn:
 
     def follow(self, method: str, news: Json, at: float) -> None:
         item = mapping(news.get("item"))
+        self._end_wait()
         match method:
             case "turn/started":
                 self._begun = True
@@ -65,7 +69,8 @@ class Turn:
                 if news["turn"]["status"] == "failed":
                     self.fault = self.fault or _fault_in(mapping(news["turn"].get("error")))
             case "error" if news.get("willRetry"):
-                self.deadline.extend(wait_in(string(news["error"].get("additionalDetails"))) or 0)
+                self._waiting_since = time.monotonic()
+                self.deadline.extend(_LONGEST_WAIT_SECONDS)
             case "item/started" if item.get("type") == "fileChange":
                 ends = ((change["path"], change["kind"].get("move_path")) for change in item["changes"])
                 self._patched[item["id"]] = [path for both in ends for path in both if path]
@@ -79,6 +84,12 @@ class Turn:
                 self._abandon_bad_patches()
                 self._count(news["threadId"], news["tokenUsage"]["total"])
 
+    def _end_wait(self) -> None:
+        """Codex does not say how long it will wait for the service. So it is lent time, and gives back the rest."""
+        if self._waiting_since is not None:
+            self.deadline.extend(min(time.monotonic() - self._waiting_since - _LONGEST_WAIT_SECONDS, 0))
+            self._waiting_since = None
+
     def _approves(self, request: Json) -> bool:
         agent, key = self.agent, request["itemId"]
         if agent.conversation.attempt:
@@ -87,7 +98,7 @@ class Turn:
             approved = permits_paths(self._patched[key], agent.workspace.path)
         else:
             line = command_line(request.get("command"))
-            approved = agent.conversation.player is not None or permits_command(line, agent.allowed)
+            approved = agent.conversation.player is not None or agent.permits(line, string(request.get("cwd")))
         if not approved:
             agent.ledger.denied.add(key)
         elif key in agent.ledger.seen and request.get("approvalId") is None:

@@ -10,7 +10,7 @@ from tdab_behave.agents.gemini.hooks import Hooks, place_stand_in
 from tdab_behave.agents.gemini.player import NO_FORK, SKILLS, GeminiPlayer
 from tdab_behave.agents.headless.base import Json, flags
 from tdab_behave.agents.headless.faults import service_fault
-from tdab_behave.agents.headless.permissions import LOOKING
+from tdab_behave.agents.headless.permissions import FILING, LOOKING
 from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.agents.script import Script, every_action
@@ -115,7 +115,7 @@ class Gemini(StoredSessionAgent):
         if error.get("type") == "FatalTurnLimitedError" or "Maximum session turns" in complaint:
             raise self.past_turn_limit()
         if result.get("status") != "success":
-            raise service_fault(complaint)
+            raise service_fault(complaint, 404 if error.get("type") == "ModelNotFoundError" else None)
 
     def _configure(self, workspace: Workspace) -> None:
         """Written before each turn, since the agent can change its own home."""
@@ -132,11 +132,10 @@ class Gemini(StoredSessionAgent):
             "hooks": dict.fromkeys(("SessionStart", "BeforeTool", "AfterTool"), ours),
             "mcpServers": {name: server | {"trust": True} for name, server in self._mcp_servers.items()},
         }
-        (self.home / "settings.json").write_text(json.dumps(settings))
-        (self.home / "policies").mkdir(exist_ok=True)
-        (self.home / "policies" / "allowed.toml").write_text(self._policy(), encoding="utf-8")
+        workspace.put(self.home / "settings.json", json.dumps(settings))
+        workspace.put(self.home / "policies" / "allowed.toml", self._policy())
         # It has no flag that adds to the system prompt, but that is where it puts the home's rules file.
-        (self.home / "GEMINI.md").write_text(self.engagement.extras.system_prompt, encoding="utf-8")
+        workspace.put(self.home / "GEMINI.md", self.engagement.extras.system_prompt)
 
     def _policy(self) -> str:
         """With no terminal, it refuses whatever it would have asked about. The guidance's exclusions outrank these."""
@@ -144,7 +143,7 @@ class Gemini(StoredSessionAgent):
             # A tool that no rule might allow is not offered at all, so that no hook would see the call.
             return _RULE.format(tools='["run_shell_command", "write_file"]', more='argsPattern = "^$"')
         anything = self.conversation.player or "*" in self.allowed
-        starts = json.dumps([*self.allowed, *LOOKING], ensure_ascii=False)
-        commands = _ANY_COMMAND if anything else f"commandPrefix = {starts}\n"
+        starts = json.dumps([*self.allowed, *LOOKING, *FILING], ensure_ascii=False)
+        commands = _ANY_COMMAND if anything else f"commandPrefix = {starts}\nallowRedirection = true\n"
         others = _RULE.format(tools='["activate_skill", "mcp_*"]', more="")
         return _RULE.format(tools='"run_shell_command"', more=commands) + others

@@ -83,7 +83,9 @@ class Hooks:
             call = self._call_in(given)
             if call and given["hook_event_name"] == "BeforeTool":
                 self._start_if_clear(call)
-                if agent.conversation.attempt:
+                if self._refuses(call):
+                    self._blocked.add(call.id)
+                    agent.ledger.abandon(call.id)
                     agent.ledger.denied.add(call.id)
                     return {"decision": "deny", "reason": NOT_ALLOWED}
         return {}
@@ -109,6 +111,13 @@ class Hooks:
         with self._agent.ledger.lock:
             if call := self._under_way(name, given, exactly=True):
                 self._agent.ledger.abandon(call.id)
+
+    def _refuses(self, call: Call) -> bool:
+        """Gemini CLI's policy knows how a command starts, but not where it writes."""
+        agent = self._agent
+        if agent.conversation.player:
+            return agent.conversation.attempt
+        return call.command is not None and not agent.permits(call.command, call.cwd or "")
 
     def _start_if_clear(self, call: Call) -> None:
         """A call is under way once the last of the hooks before it has ended, unless one has blocked it."""

@@ -99,14 +99,21 @@ class HeadlessAgent(Agent):
         return find_program(profile, scratch, cls.program_name, cls.install, cls.bundled())
 
     @classmethod
-    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
+    def version(cls, profile: Profile, scratch: Scratch) -> str:
+        """Of the CLI that is installed, which must be the one that the profile asks for."""
         program = cls.find(profile, scratch)
         version = scratch.once(f"version {program}", lambda: program.version(scratch, cls.quiet).encode()).decode()
         if profile.version not in (None, version):
             raise Refusal(
                 f"the profile asks for version {profile.version}, but {cls.program_name} is {version}. "
-                "Install that version and name it in `command`, or change `version`."
+                "Install that version and name it in `command`, or change `version`. "
+                "To try this one, add -D pinned=false."
             )
+        return version
+
+    @classmethod
+    def preflight(cls, profile: Profile, scratch: Scratch) -> str:
+        version = cls.version(profile, scratch)
         if not cls.rehearses(profile):
             cls.access(profile, scratch).check()
         return version

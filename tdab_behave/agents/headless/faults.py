@@ -17,7 +17,7 @@ _WAIT = re.compile(r"(?:try again in|retry in|retry after) (\d+(?:\.\d+)?) ?(ms|
 _LONGEST_WAIT = 300
 
 
-def wait_in(complaint: str) -> float | None:
+def _wait_in(complaint: str) -> float | None:
     """The seconds that the service asks for."""
     asked = _WAIT.search(complaint)
     return float(asked[1]) / (1000 if asked[2] == "ms" else 1) if asked else None
@@ -29,7 +29,7 @@ def service_fault(complaint: str, status: int | None = None) -> Fault:
         status = int(quoted[1])
     message = f"the model's service failed: {complaint.strip()[:1500]}"
     # Google words a limit on a minute like a spent quota, and OpenAI advertises its billing page with one.
-    if (wait := wait_in(complaint)) is not None and wait <= _LONGEST_WAIT:
+    if (wait := _wait_in(complaint)) is not None and wait <= _LONGEST_WAIT:
         return Fault(message, rate_limited=True)
     if _SPENT.search(complaint):
         return Fault(message)

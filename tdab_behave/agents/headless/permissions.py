@@ -1,5 +1,6 @@
 """Which commands and edits a live agent may carry out."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,9 @@ LOOKING = (
     "git diff", "git log", "git ls-files", "git rev-parse", "git show", "git status",
 )  # fmt: skip
 """How the commands start that a live agent may always run."""
+FILING = ("cp", "mkdir", "mv", "rm", "rmdir", "touch")
+"""The commands that it may run on the workspace's own files, as Claude Code may when it accepts edits."""
+_UNCLEAR = re.compile(r"^[~-]|\.\.|[{]")
 _ANY_COMMAND = re.compile(
     r"(\S*/)?((ba|z|da|k)?sh|fish|env|sudo|xargs|eval|exec|nohup|timeout|python[\d.]*|node|perl|ruby|php"
     r"|npx|uvx|uv run|poetry run|npm exec)?( -l?[ce])?[ :]?\*?"
@@ -36,25 +40,29 @@ def commands_in(rules: Iterable[object], tool: str) -> list[str]:
     return [rule[1] or "*" for rule in found if rule]
 
 
-def permits_command(line: str, allowed: Sequence[str]) -> bool:
-    """Whether each command of the line is allowed or only looks, and writes to no file. A whole allowed line is too."""
+def permits_command(line: str, allowed: Sequence[str], workspace: Path, folder: str = ".") -> bool:
+    """Whether each command of a line that starts in `folder` is allowed, only looks, or files within the workspace."""
     if "*" in allowed or line in allowed:
         return True
     try:
-        starts = [shlex.split(each) for each in (*allowed, *LOOKING)]
-        return all(_starts_with_any(command, starts) and not _writes(command) for command in simple_commands(line))
+        starts, commands = [shlex.split(each) for each in (*allowed, *LOOKING, *FILING)], simple_commands(line)
     except (Unreadable, ValueError):
         return False
+    if not all(any(start and each.words[: len(start)] == start for start in starts) for each in commands):
+        return False
+    places = [(word, each) for each in commands for word in _written_by(each)]
+    if not places:
+        return True
+    places += [(word, each) for each in commands if each.program == "cd" for word in each.words[1:] or ["~"]]
+    plain = not any(word in each.expanded or _UNCLEAR.search(word) for word, each in places)
+    return plain and permits_paths([os.path.join(folder, word) for word, _ in places], workspace)
 
 
 def permits_paths(paths: Sequence[str], workspace: Path) -> bool:
     return bool(paths) and all((workspace / path).resolve().is_relative_to(workspace) for path in paths)
 
 
-def _starts_with_any(command: Command, starts: list[list[str]]) -> bool:
-    return any(start and command.words[: len(start)] == start for start in starts)
-
-
-def _writes(command: Command) -> bool:
-    targets = (target for operator, target in command.redirects if ">" in operator)
-    return any(target not in ("/dev/null", "1", "2") for target in targets)
+def _written_by(command: Command) -> list[str]:
+    targets = [target for operator, target in command.redirects if ">" in operator]
+    operands = command.words[1:] if command.program in FILING else []
+    return [word for word in (*targets, *operands) if not re.fullmatch(r"/dev/null|[12]|--?[a-zA-Z]+", word)]

@@ -11,6 +11,7 @@ from msgspec import structs
 from tdab_behave.agents.agent import Engagement
 from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, attempting
 from tdab_behave.agents.headless.ledger import Ledger
+from tdab_behave.agents.headless.permissions import permits_command
 from tdab_behave.agents.script import Action
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY, Dialect, ScriptedModel
 from tdab_behave.agents.scripted_model.player import Player
@@ -19,6 +20,7 @@ from tdab_behave.processes.deadline import Deadline
 from tdab_behave.transcripts.events import Call, Event, Message, Prompt, Shown, Usage
 from tdab_behave.transcripts.reader import Reader
 from tdab_behave.transcripts.transcript import Signal, Transcript
+from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
 
@@ -54,6 +56,8 @@ class StoredSessionAgent(HeadlessAgent):
                 self.dialect, lambda query: player.choose(query) if (player := self.conversation.player) else ""
             )
         )
+        store = engagement.camera.store
+        self.allowed += self.allowed_by_guidance(Files(store.get_tree(engagement.camera.timeline.start), store))
         self._events: list[Event] = []
         self._gap: str | None = None
 
@@ -94,6 +98,10 @@ class StoredSessionAgent(HeadlessAgent):
             signals=frozenset(Signal),
             incomplete=self._gap,
         ).numbered()
+
+    def permits(self, command: str, folder: str) -> bool:
+        """Whether a live model may run this. An empty `folder` is the workspace."""
+        return permits_command(command, self.allowed, self.workspace.path, folder or ".")
 
     def _granted(self) -> AbstractContextManager[Workspace]:
         """With the model's server in the variable that names it."""

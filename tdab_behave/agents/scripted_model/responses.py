@@ -15,7 +15,9 @@ _NO_TOKENS = {"input_tokens": 0, "output_tokens": 0}
 def read(request: Request) -> Query | None:
     if not request.path.endswith("/responses"):
         return None
-    return Query(request, frozenset(tool.get("name", tool["type"]) for tool in request.json.get("tools", ())))
+    # To its newer models, Codex offers the tools as an item of the input.
+    holders = [request.json, *(item for item in request.json["input"] if item.get("type") == "additional_tools")]
+    return Query(request, frozenset(tool.get("name", tool["type"]) for it in holders for tool in it.get("tools", ())))
 
 
 def write(query: Query, move: Move, usage: dict[str, int] = _NO_TOKENS) -> Response:

@@ -1,20 +1,13 @@
 """Scripts on the real Claude Code."""
 
-import json
-
 import pytest
 from batches import Batch, hooks
+from clis import CLAUDE, engaged
 from projects import Project
 
-from tdab_behave.agents.agent import Engagement
-from tdab_behave.agents.claude_code import ClaudeCode
-from tdab_behave.agents.script import Action, Playhead
-from tdab_behave.evidence.camera import Camera
+from tdab_behave.agents.script import Action
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import Profile
-from tdab_behave.workspace.snapshots import Scanner
-from tdab_behave.workspace.workspace import Workspace
 
 SKILL = "---\nname: tidy\ndescription: Tidy up\n---\nSweep the floor.\n"
 DONE = {"say": "Done."}
@@ -116,14 +109,10 @@ def test_the_trial_is_an_error_with(batch, name):
 
 
 def test_what_a_slow_hook_writes_before_an_action_is_not_the_actions_change(scratch):
-    workspace = Workspace.allot(scratch).create()
-    (workspace.path / ".claude").mkdir()
-    (workspace.path / ".claude/settings.json").write_text(json.dumps(hooks(PreToolUse="sleep 0.2; touch logged")))
-    camera = Camera(Scanner(workspace.path, scratch.store), scratch.store)
-    profile = Profile(type="claude-code", model="scripted")
-    agent = ClaudeCode(Engagement(profile, workspace, camera, scratch, Playhead([Action(run="touch made")])))
-    agent.take_turn("Go.", Deadline(120))
-    agent.close()
+    settings = {".claude/settings.json": hooks(PreToolUse="sleep 0.2; touch logged")}
+    with engaged(scratch, CLAUDE.rehearsal(), [Action(run="touch made")], settings) as agent:
+        agent.take_turn("Go.", Deadline(120))
+    camera = agent.engagement.camera
     [call] = agent.transcript().calls
     assert [(moment.cause, moment.call, list(moment.changes)) for moment in camera.timeline.moments] == [
         (Cause.BEFORE, call.id, ["logged"]),

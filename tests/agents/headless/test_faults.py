@@ -11,6 +11,8 @@ from tdab_behave.agents.headless.faults import service_fault
         ("unexpected status 503 Service Unavailable", None, "transient"),
         ("Connection error.", None, "transient"),
         ("You exceeded your current quota", 429, "permanent"),
+        ("You exceeded your current quota, check your billing details. Please retry in 23.5s.", 429, "rate limit"),
+        ("You have exhausted your capacity on this model. Your quota will reset after 9h.", None, "permanent"),
         ("You've hit your weekly limit", 429, "permanent"),
         ("Invalid API key · Please run /login", None, "permanent"),
         ("API Error: 404 no such model", None, "permanent"),
