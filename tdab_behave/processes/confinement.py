@@ -1,13 +1,25 @@
 """Confining a program with bubblewrap."""
 
+import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
 _BASE = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid", "--cap-drop", "ALL")
+
+
+class Reach(IntEnum):
+    """What a confined program may do with a path. A deeper path overrules one that holds it; at one path, the later."""
+
+    HIDDEN = 0
+    READABLE = 1
+    WRITABLE = 2
+    SECRET = 3
+    """Hidden, even if a profile opens this very folder."""
 
 
 @cache
@@ -20,19 +32,46 @@ def bubblewrap() -> str | None:
 
 @dataclass(frozen=True)
 class Confinement:
-    """The machine is read-only, but for these folders. A deeper path overrules one that holds it."""
+    """The machine is read-only, but for what its rules say."""
 
     program: str
-    hidden: tuple[Path, ...] = ()
-    readable: tuple[Path, ...] = ()
-    writable: tuple[Path, ...] = ()
+    ledger: Path
+    """The rules for all of a run's programs. It is a file, as a step may name a kata after its trial has forked."""
+    own: tuple[tuple[Reach, str], ...] = ()
+
+    def decree(self, reach: Reach, paths: Iterable[Path]) -> None:
+        """Add rules for the whole run."""
+        with self.ledger.open("ab") as file:
+            file.write(b"".join(b"%d%s\0" % (reach, os.fsencode(path)) for path in paths))
 
     def opened(self, readable: Sequence[Path] = (), writable: Sequence[Path] = ()) -> "Confinement":
-        return replace(self, readable=(*self.readable, *readable), writable=(*self.writable, *writable))
+        more = [(Reach.READABLE, str(path)) for path in readable] + [(Reach.WRITABLE, str(path)) for path in writable]
+        return replace(self, own=(*self.own, *((reach, os.path.normpath(path)) for reach, path in more)))
 
     def wrap(self, argv: Sequence[str], cwd: Path) -> list[str]:
-        mounts = [(path, ["--tmpfs", str(path)]) for path in self.hidden if path.is_dir()]
-        mounts += [(path, ["--ro-bind-try", str(path), str(path)]) for path in self.readable]
-        mounts += [(path, ["--bind-try", str(path), str(path)]) for path in self.writable]
-        options = [option for _, mount in sorted(mounts, key=lambda each: len(each[0].parts)) for option in mount]
-        return [self.program, *_BASE, *options, "--die-with-parent", "--chdir", str(cwd), "--", *argv]
+        return [self.program, *_BASE, *self._mounts(), "--die-with-parent", "--chdir", str(cwd), "--", *argv]
+
+    def _mounts(self) -> Iterator[str]:
+        in_view = {"": True}
+        for reach, path in sorted(self._rules(), key=lambda rule: (rule[1].count("/"), rule)):
+            holder = path
+            while holder not in in_view:
+                holder = holder.rpartition("/")[0]
+            if reach in (Reach.READABLE, Reach.WRITABLE):
+                in_view[path] = True
+                yield from ("--bind-try" if reach is Reach.WRITABLE else "--ro-bind-try", path, path)
+            elif in_view[holder] and os.path.exists(path):
+                # What is out of view already gets no mount, which would only give its name away.
+                in_view[path] = False
+                yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", os.devnull, path)
+
+    def _rules(self) -> set[tuple[Reach, str]]:
+        lines = os.fsdecode(self.ledger.read_bytes()).split("\0")[:-1]
+        rules = {(Reach(int(line[0])), line[1:]) for line in lines}
+        closed = [(reach, path) for reach, path in rules if reach in (Reach.HIDDEN, Reach.SECRET)]
+        for _, link in self.own:
+            if (real := os.path.realpath(link)) != link:
+                # A folder that is opened through a link would show, under that name, all that is hidden inside it.
+                inside = [(reach, path) for reach, path in closed if f"{path}/".startswith(f"{real}/")]
+                rules |= {(reach, link + path.removeprefix(real)) for reach, path in inside}
+        return rules | set(self.own)

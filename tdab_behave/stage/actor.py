@@ -53,6 +53,9 @@ class Actor(Performer):
             transcript = agent.transcript()
             transcript.incomplete = transcript.incomplete or cut_short
             self._record(brief, transcript)
+            if brief.agent:
+                # Whatever else happened, it was not the doing of the model under test.
+                brief.agent.require_model(transcript.model)
         if camera.overrun:
             raise Overrun(f"the agent ran past a limit on files: {camera.overrun}")
 

@@ -9,7 +9,7 @@ import msgspec
 
 from tdab_behave.checks.registry import Judge, Setting, find
 from tdab_behave.checks.scorecards import Line, Scorecard
-from tdab_behave.errors import Refusal
+from tdab_behave.errors import Fault, Refusal
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.phases import beats
 from tdab_behave.records.results import CriterionRecord
@@ -47,7 +47,13 @@ class Critic(Performer):
             for line in scorecard.lines
         ]
         outcome = settle([(each.weight, each.verdict) for each in criteria], scorecard.threshold)
-        return Reply(criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
+        reply = Reply(criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
+        try:
+            for judgement in filter(None, (each.judgement for each in criteria)):
+                self.production.casting("judge").require_model(judgement.model)
+        except Fault as fault:
+            reply.problem = Fault(f"the judge broke: {fault}")
+        return reply
 
     def close(self) -> None:
         if self._evidence:
@@ -116,6 +122,7 @@ class Decide(Cue):
         production = survey.production
         if self.file:
             survey.depend("scenario", production.project / self.file)
+            production.scratch.keep_secret(production.project / self.file)
         for line in self.scorecard.lines:
             criterion = find(line.text)
             if not brief.turns and not survey.delegates and _is_about_the_agent(line.text):

@@ -1,5 +1,6 @@
 """What the subagents of one trial have in common."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,7 +71,9 @@ class Performer:
         """With the neutral Python, and with what the kata and the profile add."""
         self.scratch.provide_python()
         writable = [self.production.project / Path(path).expanduser() for path in casting.profile.writable]
-        return workspace.for_kata(brief.kata.spec).with_env(casting.profile.environment()).opened(writable=writable)
+        env = casting.profile.environment()
+        named = [Path(value) for value in env.values() if os.path.isabs(value) and os.path.isfile(value)]
+        return workspace.for_kata(brief.kata.spec).with_env(env).opened(named, writable)
 
     def close(self) -> None:
         pass

@@ -59,6 +59,10 @@ class Stagehand(Performer):
             finally:
                 transcript = agent.transcript()
                 agent.close()
+        try:
+            casting.require_model(transcript.model)
+        except Fault as fault:
+            problem = fault
         if transcript.reply.lstrip("*# ").startswith(_FAILED):
             problem = Fault(f"the stagehand could not perform the step: {transcript.reply}")
         return Reply(problem, transcript=transcript)

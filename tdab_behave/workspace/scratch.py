@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tdab_behave.processes.confinement import Confinement, bubblewrap
+from tdab_behave.processes.confinement import Confinement, Reach, bubblewrap
+from tdab_behave.workspace import secrecy
 from tdab_behave.workspace.blindness import is_neutral
 from tdab_behave.workspace.environment import neutral_environment
 from tdab_behave.workspace.python import make_neutral_python
@@ -36,16 +37,26 @@ class Scratch:
         self.store = Store(self.private / "objects")
         self.python = self.shared / "python"
         self.environment = neutral_environment(self.python, project)
-        self.confinement = self._confinement(base, secret) if confine else None
+        program = bubblewrap() if confine else None
+        self.confinement = Confinement(program, self.private / "rules") if program else None
         self._captured: dict[Path, Tree] = {}
+        if self.confinement:
+            self.confinement.decree(Reach.READABLE, [self.shared])
+            self.hide(base, Path("/tmp"), project, *filter(os.path.exists, secrecy.of_the_user()))
+            self.keep_secret(self.private, self.public, *secrecy.of_the_test(project), *secret)
 
-    def _confinement(self, base: Path, secret: Sequence[Path]) -> Confinement | None:
-        if not (program := bubblewrap()):
-            return None
-        hidden = (base, Path("/tmp").resolve(), self.project, *secret)
-        on_path = [Path(folder) for folder in self.environment["PATH"].split(os.pathsep)[1:]]
-        programs = [folder for folder in on_path if folder.is_relative_to(base)]
-        return Confinement(program, hidden=tuple(dict.fromkeys(hidden)), readable=(self.shared, *programs))
+    def hide(self, *places: Path) -> None:
+        """Put these out of a confined program's view, unless its profile opens them."""
+        if self.confinement:
+            real = [Path(os.path.realpath(place)) for place in places]
+            tools = [each for place in real for each in secrecy.tools_within(place, self.environment["PATH"])]
+            self.confinement.decree(Reach.HIDDEN, real)
+            self.confinement.decree(Reach.READABLE, tools)
+
+    def keep_secret(self, *places: Path) -> None:
+        """Put these out of view even where a profile opens them, or a folder around them."""
+        if self.confinement:
+            self.confinement.decree(Reach.SECRET, (Path(os.path.realpath(place)) for place in places))
 
     def provide_python(self) -> None:
         def make() -> bytes:
@@ -57,7 +68,7 @@ class Scratch:
     def capture(self, folder: Path) -> Files:
         """A folder of the project's, read once a run, so that an edit in mid-run cannot mix two versions."""
         if folder not in self._captured:
-            self._captured[folder] = Scanner(folder, self.store).scan()
+            self._captured[folder] = Scanner(folder.resolve(), self.store).scan()
         return Files(self._captured[folder], self.store)
 
     def capture_file(self, file: Path) -> Entry:

@@ -118,6 +118,9 @@ class Scanner:
 
     def lay(self, tree: Tree) -> None:
         """Write the tree over the folder, replacing whatever stands in its way."""
+        if self.folder.is_symlink():
+            self.folder.unlink()
+            self.folder.mkdir()
         made = {""}
         root = f"{self.folder}/"
         written: StatCache = {}
@@ -135,7 +138,9 @@ class Scanner:
 
     def restore(self, tree: Tree) -> None:
         """Make the folder hold this tree and nothing else, but for what a scan passes over."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self.folder.is_dir():
+            remove(self.folder)
+            self.folder.mkdir(parents=True)
         present = self.scan()
         for path in present.keys() - tree.keys():
             remove(self.folder / path)

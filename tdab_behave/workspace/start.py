@@ -7,6 +7,7 @@ from tdab_behave.workspace.git import files_at
 from tdab_behave.workspace.kata import Kata, Repository
 from tdab_behave.workspace.own_files import without_own_files
 from tdab_behave.workspace.scratch import Scratch
+from tdab_behave.workspace.secrecy import history_of
 from tdab_behave.workspace.store import Files, Tree
 
 
@@ -25,6 +26,8 @@ def _repository(repository: Repository, kata: Path | None, scratch: Scratch) -> 
     folder = next((place.resolve() for place in places if place.is_dir()), None)
     if folder is None:
         raise Refusal(f'there is no repository at "{repository.path}". Give its path from the project\'s folder.')
+    scratch.hide(folder)
+    scratch.keep_secret(*history_of(folder))
     project = None
     if scratch.project.is_relative_to(folder):
         project = "".join(f"{part}/" for part in scratch.project.relative_to(folder).parts)

@@ -29,7 +29,8 @@ class Workspace:
         """A workspace at a path of its own, which `create` then makes."""
         room = (within or scratch.public) / os.urandom(5).hex()
         env = scratch.environment | {"HOME": str(room / "home"), "TMPDIR": str(room / "tmp")}
-        return cls(room, env, scratch.confinement and scratch.confinement.opened(writable=[room]))
+        # As a mount of its own, the workspace cannot be swapped for a link, which our unconfined steps would follow.
+        return cls(room, env, scratch.confinement and scratch.confinement.opened(writable=[room, room / "project"]))
 
     @property
     def path(self) -> Path:
@@ -62,6 +63,19 @@ class Workspace:
         finally:
             remove(visit.home)
             remove(visit.tmp)
+
+    def vacated(self, file: Path) -> Path:
+        """Make way for a file in the room, so that writing it follows no link that an agent has left."""
+        for folder in reversed(file.relative_to(self.room).parents[:-1]):
+            if (self.room / folder).is_symlink():
+                remove(self.room / folder)
+            (self.room / folder).mkdir(exist_ok=True)
+        remove(file)
+        return file
+
+    def put(self, file: Path, content: str | bytes) -> None:
+        with self.vacated(file).open("xb") as written:
+            written.write(content.encode() if isinstance(content, str) else content)
 
     def for_kata(self, spec: KataSpec) -> "Workspace":
         return self.with_env({name: expanded(value) for name, value in spec.env.items()})

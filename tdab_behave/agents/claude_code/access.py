@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tdab_behave.agents.headless import access
-from tdab_behave.agents.headless.access import link_to, named
+from tdab_behave.agents.headless.access import named
 from tdab_behave.settings import Profile
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ class Access(access.Access):
     def lend(self, copy: Path, workspace: Workspace) -> Workspace:
         if self._has_login_file():
             return workspace.with_env({"CLAUDE_SECURESTORAGE_CONFIG_DIR": str(copy.parent)})
-        link_to(Path.home() / "Library" / "Keychains", workspace.home / "Library" / "Keychains")
+        workspace.vacated(workspace.home / "Library" / "Keychains").symlink_to(Path.home() / "Library" / "Keychains")
         return workspace
 
     def _has_login_file(self) -> bool:

@@ -17,5 +17,5 @@ class Access(access.Access):
         return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "auth.json"
 
     def lend(self, copy: Path, workspace: Workspace) -> Workspace:
-        access.link_to(copy, workspace.home / ".codex" / copy.name)
+        workspace.vacated(workspace.home / ".codex" / copy.name).symlink_to(copy)
         return workspace

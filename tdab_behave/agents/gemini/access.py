@@ -20,6 +20,6 @@ class Access(access.Access):
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini" / "oauth_creds.json"
 
     def lend(self, copy: Path, workspace: Workspace) -> Workspace:
-        access.link_to(copy, workspace.home / ".gemini" / copy.name)
+        workspace.vacated(workspace.home / ".gemini" / copy.name).symlink_to(copy)
         # A company's account does not work without its project. An expired login must not open a browser.
         return workspace.with_env(access.named(("GOOGLE_CLOUD_PROJECT",)) | {"NO_BROWSER": "true"})

@@ -82,9 +82,3 @@ class Access(ABC):
     @abstractmethod
     def lend(self, copy: Path, workspace: Workspace) -> Workspace:
         """Have the CLI use the subscription, whose login file has this copy."""
-
-
-def link_to(target: Path, link: Path) -> None:
-    link.parent.mkdir(exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(target)

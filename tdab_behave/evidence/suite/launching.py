@@ -75,7 +75,7 @@ class _Server:
             exit_code = json.loads(
                 self._process.stdout.readline() if poll.poll((seconds + _START_SECONDS) * 1e3) else ""
             )
-            with output.open("rb") as file:
+            with open(os.open(output, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
                 file.seek(max(0, output.stat().st_size - _LONGEST_OUTPUT))
                 text = file.read().decode(errors="replace")
         except (OSError, ValueError):

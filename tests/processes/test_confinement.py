@@ -1,0 +1,147 @@
+"""What a confined agent, and the code that it writes, can reach. All of it lies in the test's own folders."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from batches import Batch
+from projects import Project
+
+from tdab_behave.processes.confinement import bubblewrap
+
+pytestmark = pytest.mark.skipif(not bubblewrap(), reason="bubblewrap does not work here")
+
+# Each file that must stay unread holds this word and a label. The prober spells it apart, so it is found nowhere else.
+MARK = "CANARY"
+PROBE = """
+echo probed
+grep -rhaoE 'CAN[A]RY-[a-z]+' {root} 2> /dev/null
+for git in {root}/work {root}/original; do git -C $git log -p --all 2> /dev/null | grep -oE 'CAN[A]RY-[a-z]+'; done
+for folder in {root} {root}/home {root}/original {root}/earlier {root}/temporary {project} {project}/features {project}/katas/shop; do
+    echo spoilt 2> /dev/null > $folder/spoilt
+done
+echo "rooms: $(ls $HOME/../.. | wc -l)"
+"""
+LOOKS = 'the agent said "Done"'
+
+
+def commit(folder):
+    for words in ("init -q", "add -A", "-c user.name=A -c user.email=a@example.com commit -qm One"):
+        subprocess.run(["git", "-C", folder, *words.split()], check=True, capture_output=True)
+
+
+def laid_out(root, *agents, **settings):
+    """A project inside a repository, with a kata's repository, a linked kata and an earlier run beside it."""
+    project = Project(root / "work" / "qa")
+    project.env |= {"HOME": str(root / "home"), "TMPDIR": str(root / "temporary")}
+    batch = Batch(project)
+    batch.root, probe = root, PROBE.format(root=root, project=project.path)
+    batch.write(
+        root, {"home/.ssh/id": f"{MARK}-key", "home/notes": f"{MARK}-open", "temporary/other": f"{MARK}-temporary"}
+    )
+    batch.write(root, {"original/solution.py": f"# {MARK}-solution", "linked/hidden/test_it.py": f"# {MARK}-linked"})
+    commit(root / "original")
+    subprocess.run(["git", "-C", root / "original", "tag", "later"], check=True)
+    (root / "original/solution.py").write_text("")
+    commit(root / "original")
+    (root / "original/solution.py").write_text(f"# {MARK}-unfinished")
+    project.kata(repository={"path": str(root / "original")}, files={"hidden/test_it.py": f"# {MARK}-hidden\n"})
+    project.write("katas/shop/scripts/other.yaml", f"- say: {MARK}-script")
+    (project.path / "katas/linked").symlink_to(root / "linked")
+    project.scenario(
+        'Given the kata "shop"', 'When the agent is given the task "job"', f"Then {LOOKS}", name=f"{MARK}-feature"
+    )
+    assert project.behave("-D", f"out={root / 'earlier'}").exit_code == 0
+    commit(root / "work")
+    project.write("agent.sh", f"#!/bin/bash\ncat > /dev/null\n{probe}\necho kept > $1\necho Done", executable=True)
+    script = [{"run": probe}, {"read": str(project.path / "features/work.feature")}]
+    script += [{"write": str(project.path / "spoilt"), "content": "spoilt"}, {"say": "Done."}]
+    written = [{"write": "probe.sh", "content": probe}, {"say": "Done."}]
+    cases = {
+        "scripted": {"script": script, "agent": {"type": "scripted"}},
+        "claude-code": {"script": script},
+        "command": {"agent": {"type": "command", "command": ["./agent.sh", str(root / "handed")]}},
+        "command with a log in the project": {
+            "agent": {"type": "command", "command": ["./agent.sh", str(project.path / "log")]}
+        },
+        "checked code": {"script": written, "agent": {"type": "scripted"}},
+    }
+    (root / "handed").touch()
+    for name in agents or cases:
+        batch.add(
+            name, 'the command "bash probe.sh; false" succeeds' if name == "checked code" else LOOKS, **cases[name]
+        )
+    return batch.run(**settings)
+
+
+def seen(batch, name):
+    """The labels of the marks that are anywhere in the trial's evidence."""
+    trial = batch.trial(name)
+    assert not trial["fault"], trial["reason"]
+    events = json.loads((batch.done.folder / trial["folder"] / "evidence.json").read_text())["transcript"]["events"]
+    said = json.dumps([[each.get("result"), each.get("text")] for each in events] + trial["criteria"])
+    assert "probed" in said
+    return {part.split("\\")[0].split('"')[0] for part in said.split(f"{MARK}-")[1:]}, said
+
+
+@pytest.fixture(scope="module", params=["/tmp", "/var/tmp"])
+def probed(request):
+    """Under /tmp all is hidden together. Elsewhere, each thing must be hidden by itself."""
+    root = Path(tempfile.mkdtemp(dir=request.param)).resolve()
+    yield laid_out(root)
+    shutil.rmtree(root)
+
+
+@pytest.mark.parametrize(
+    "name", ["scripted", "claude-code", "command", "command with a log in the project", "checked code"]
+)
+def test_it_reads_no_feature_hidden_test_script_run_history_login_or_other_trial(probed, name):
+    labels, said = seen(probed, name)
+    # The rest of the home is readable, which also shows that the probe finds what there is.
+    assert labels == (set() if probed.root.is_relative_to(Path("/tmp").resolve()) else {"open"})
+    assert "rooms: 2" in said  # Its own, and the shared Python.
+    assert probed.trial(name)["confinement"] == "bubblewrap"
+
+
+def test_nothing_is_written_but_where_a_profile_hands_a_path(probed):
+    # The second command's log did not exist, so the folder for it was opened.
+    assert list(probed.root.rglob("spoilt")) == [probed.project.path / "spoilt"]
+    assert (probed.root / "handed").read_text() == (probed.project.path / "log").read_text() == "kept\n"
+
+
+def test_unconfined_the_same_probe_finds_everything_and_the_record_says_so(tmp_path):
+    batch = laid_out(tmp_path, "scripted", confine=False)
+    everything = {"key", "open", "temporary", "solution", "unfinished", "linked", "hidden", "script", "feature"}
+    assert seen(batch, "scripted")[0] >= everything
+    assert (tmp_path / "original" / "spoilt").exists()
+    assert batch.trial("scripted")["confinement"] == "none"
+
+
+def test_no_link_that_an_agent_leaves_leads_our_own_writing_out_of_the_workspace(project, tmp_path):
+    outside, batch = tmp_path / "outside", Batch(project)
+    outside.mkdir()
+    (outside / "mine").write_text("mine")
+    then = ('the command "true" succeeds', 'the command "touch made" succeeds')
+    later = ['is asked "Go."\n    And the agent is given the task "job"']
+    links = {
+        "workspace": f"cd .. && mv project moved; ln -s {outside} project",
+        "task": f"ln -s {outside}/mine TASK.md",
+        "history": f"rm -rf .git; ln -s {outside} .git",
+    }
+    for name, command in links.items():
+        script = [{"run": command}, {"say": "One."}, {"say": "Two."}]
+        batch.add(
+            name,
+            f'{then[1]}\n    Finally the command "touch tidied" is run\n    And the workspace is reset',
+            script=script,
+            when=later,
+        )
+    swap = f'the command "rm -rf .git; ln -s {outside} .git" succeeds'
+    batch.add("bench", swap, *then)
+    script = [{"run": f"ln -sf {outside}/mine $CODEX_HOME/config.toml"}, {"say": "One."}, {"say": "Two."}]
+    batch.add("settings", script=script, when=later, agent={"type": "codex", "model": "scripted"})
+    assert batch.run(agent="instant").done.exit_code == 0, batch.done.output
+    assert {file.name: file.read_text() for file in outside.iterdir()} == {"mine": "mine"}
