@@ -57,7 +57,7 @@ def _stored(names: tuple[str, str], args: Namespace) -> int:
     a, b = (RunFolder.named(name, project) for name in names)
     findings = compare_runs(a.read(), b.read(), names, margin_in(args))
     try:
-        report = side_by_side([a, b], project)
+        report = side_by_side([a, b], project, findings=findings)
     except OSError as error:
         print(f"The report could not be written: {error}", file=sys.stderr)
         report = None

@@ -121,7 +121,7 @@ class AtCommit(Source):
         return place.relative_to(self._top).as_posix() if place.is_relative_to(self._top) else None
 
     def _place(self, folder: str) -> Path:
-        return (self._copy / str(self._inside(folder))).resolve()
+        return Path(os.path.realpath(self._copy / str(self._inside(folder))))
 
     def _lay(self, tree: Tree) -> set[str]:
         """Gives the paths in the repository to which its links lead."""

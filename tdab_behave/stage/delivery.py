@@ -80,7 +80,7 @@ class AddPlugin(Cue):
         brief.extras = replace(brief.extras, plugins=(*brief.extras.plugins, plugin))
 
     def survey(self, brief: Brief, survey: Survey) -> None:
-        files = survey.production.scratch.capture(brief.extras.plugins[-1])
+        files = survey.production.source.of_folder(brief.extras.plugins[-1])
         survey.depend("guidance", survey.production.source.named(self.folder), files)
 
 
