@@ -9,8 +9,9 @@ import tempfile
 from pathlib import Path
 
 import yaml
+from cases import edit
 from projects import ROOT, Project
-from tdd_cases import PYTEST, edit
+from tdd_cases import PYTEST
 
 KEEPING = """
     import os
