@@ -27,6 +27,8 @@ def hook_ran(evidence: Evidence, event: str) -> Verdict:
     if runs := [run for run in hooks if run.on == event]:
         return met(*some(map(_told, runs)), at=runs)
     evidence.transcript.require_complete()
+    if evidence.dossier.recording:
+        return undecided("a recording may leave out a hook that printed nothing")
     if event not in REPORTED:
         return undecided(f"the agent does not report its hooks on {event}")
     return unmet(f"no hook ran on {event}", _tally(hooks))
