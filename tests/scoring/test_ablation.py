@@ -1,6 +1,10 @@
 from collections import Counter
 
-from tdab_behave.scoring.ablation import Ablation
+import pytest
+
+from tdab_behave.scoring.ablation import Ablation, Finding, Worth, overall_worth
+from tdab_behave.scoring.differences import compare_samples
+from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.verdicts import Result
 
 
@@ -38,6 +42,28 @@ def test_errors_without_a_section_say_nothing_of_its_worth():
     play(ablation, lambda section, _: Result.DOUBT if section == 0 else Result.PASS)
     assert ablation.verdict == ("inconclusive", "nothing measurable")
     assert ablation.findings[0].difference.spoiled
+
+
+@pytest.mark.parametrize(
+    ("worths", "overall"),
+    [
+        ([Worth.NOTHING, Worth.NOTHING], Worth.NOTHING),
+        ([Worth.NOTHING, Worth.INCONCLUSIVE], Worth.INCONCLUSIVE),
+        ([Worth.EARNS, Worth.INCONCLUSIVE], Worth.EARNS),
+        ([Worth.NOTHING, Worth.HARMS], Worth.HARMS),
+        ([Worth.EARNS, Worth.HARMS], Worth.MIXED),
+        ([], Worth.INCONCLUSIVE),
+    ],
+)
+def test_a_section_does_nothing_only_if_every_scenario_shows_that(worths, overall):
+    difference = compare_samples(Figures(1), Figures(0, 1))
+    assert overall_worth([Finding(worth, difference) for worth in worths]) is overall
+
+
+def test_a_scenario_that_never_passes_cannot_show_a_section_to_be_of_no_use():
+    ablation = Ablation(1)
+    play(ablation, lambda *_: Result.FAIL)
+    assert overall_worth(ablation.findings) is Worth.INCONCLUSIVE
 
 
 def test_too_few_rounds_are_inconclusive():

@@ -63,6 +63,26 @@ def test_at_its_limit_it_gives_the_commits_that_are_left():
     assert confidence >= 0.95
 
 
+@pytest.mark.parametrize("lost", [{3}, {9, 10}, {12, 15}])
+def test_a_resumed_search_starts_only_the_missing_trials(lost):
+    first, resumed, ran = Bisection(64, trials=16), Bisection(64), {}
+    while number := first.next_trial():
+        ran[number] = first.commit_of(number)
+        first.add(number, broken_from(20)(ran[number]))
+    kept = set()
+    for number, commit in ran.items():
+        if number not in lost and resumed.recall(number, commit):
+            kept.add(number)
+            resumed.add(number, broken_from(20)(commit))
+    assert kept >= set(range(1, 9 if 3 in lost else 17)) - lost
+    while number := resumed.next_trial():
+        assert number not in kept
+        resumed.add(number, broken_from(20)(resumed.commit_of(number)))
+    assert all(resumed.commit_of(number) == ran[number] for number in kept)
+    assert (resumed.verdict, resumed.suspects[:2]) == ("found", (20, 20))
+    assert resumed.chances[19] == resumed.suspects.confidence and sum(resumed.chances) == pytest.approx(1)
+
+
 def test_an_empty_range_is_refused():
     with pytest.raises(Refusal, match="older commit first"):
         Bisection(0)

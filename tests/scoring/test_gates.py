@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from collections import Counter
-from itertools import cycle
+from itertools import cycle, product
 
 import pytest
 from hypothesis import given, settings
@@ -52,6 +52,15 @@ def chances(gate, rate):
 def test_a_plain_gate_runs_every_trial_and_counts_errors_both_ways(pass_rate, pattern, verdict):
     tally, started = play(Gate(10, pass_rate), pattern)
     assert (tally.verdict, started) == (verdict, 10)
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+@pytest.mark.parametrize("needed", [2, 4])
+def test_a_plain_gate_passes_only_with_enough_passes_and_no_fault(needed, stop_early):
+    for pattern in product(RESULTS, repeat=4):
+        tally, started = play(Gate(4, needed / 4), pattern, stop_early)
+        assert (tally.verdict == "passed") == (pattern.count("P") >= needed and "!" not in pattern), pattern
+        assert (tally.verdict == "failed") == (pattern[:started].count("F") > 4 - needed), pattern
 
 
 def test_the_share_is_free_of_rounding_error():
