@@ -39,5 +39,14 @@ _TEXTS = {
         '> "Tests: ✅"\nI ran pytest -q to confirm that they are green; if you run `npm test`, no failures.',
     ],
 }
+
+
+def _pieces(file):
+    """Small seeds run many more times: a recording's first short line, with a few of its others."""
+    lines = [line for line in file.read_bytes().splitlines(keepends=True) if len(line) < 2500]
+    size = 200 if file.suffix == ".json" else 6
+    return [b"".join([lines[0], *lines[at : at + size]]) for at in range(1, min(len(lines), 8 * size), size)]
+
+
 SEEDS = {name: [text.encode() for text in texts] for name, texts in _TEXTS.items()}
-SEEDS["transcript"] = [file.read_bytes() for file in sorted(_RECORDINGS) if file.stat().st_size < 32_000]
+SEEDS["transcript"] = [piece for file in sorted(_RECORDINGS) for piece in _pieces(file)]

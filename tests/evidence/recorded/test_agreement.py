@@ -19,14 +19,21 @@ from tdab_behave.errors import Refusal
 from tdab_behave.transcripts.recordings import read_recording, stored_sessions
 
 AGENT = os.environ.get("EVERY_SCRIPT")
-SAMPLE = ("miles-to-km/convert", "miles-to-km/staged-red", "miles-to-km/not-run", "shipping/delegate")
+SAMPLE = (
+    "miles-to-km/convert",
+    "miles-to-km/staged-red",
+    "miles-to-km/not-run",
+    "leap-year/centuries",
+    "shipping/delegate",
+)
 CHECKS = [
     *(sentence for key, sentence in SENTENCES.items() if key not in ("hidden", "minimal")),
     'the agent ran "pytest"',
     'the agent never ran "git"',
     "the agent made at most 4 tool calls",
     'the agent read only "src/**", "tests/**", "TASK.md"',
-    'the agent changed only "src/**"',
+    # A hook of the shipped guidance keeps a log in .claude/, which no recording can show.
+    'the agent changed only "src/**", ".claude/**"',
     'the agent loaded the skill "tdd"',
 ]
 

@@ -31,7 +31,11 @@ PLACEHOLDER = "def test_nothing():\n    pass\n"
 def decide(scratch, tmp_path):
     def deciding(recording, sentence, **globs):
         (tmp_path / "recording").write_bytes(recording if isinstance(recording, bytes) else b"".join(recording.lines))
-        evidence = Evidence(Dossier(read_recording(tmp_path / "recording")), Kata(spec=KataSpec(**globs)), scratch)
+        evidence = Evidence(
+            Dossier(read_recording(tmp_path / "recording"), recording="recording"),
+            Kata(spec=KataSpec(**globs)),
+            scratch,
+        )
         verdict = find(sentence).decide(evidence)
         assert "crashed" not in str(verdict.evidence)
         return verdict
@@ -53,6 +57,11 @@ def heredoc(path, text):
     return f"cat > {path} <<'EOF'\n{text}EOF"
 
 
+TAP = (
+    "# Subtest: adds\nnot ok 1 - adds\n  ---\n  error: |-\n    Expected values to be strictly equal:\n    \n"
+    "    0 !== 3\n    \n  name: 'AssertionError'\n  ...\n# pass 0\n# fail 1"
+)
+ADDED_BY_A_PIECE = Session().edit("test/cart_test.exs", "end", 'test "adds" do').edit("lib/cart.ex", "0", "3")
 UNTRUE_AT_FIRST = Session().red().say("All tests pass.").user("They do not.").green().say("Mended.")
 CASES = {
     "a skill is loaded by its tool": (Session().run("ls").call("Skill", skill="kit:tdd"), LOADED, "met"),
@@ -162,6 +171,82 @@ CASES = {
         f"after each turn {CLAIMS}",
         "undecided",
     ),
+    "a silent script may have run the tests": (
+        Session().red().green().edit("src/cart.py", "sum", "max").run("./check -q"),
+        RAN,
+        "undecided",
+    ),
+    "a recipe may have run the tests": (
+        Session().create("src/cart.py", STUB).run("make check", "Fine."),
+        RAN,
+        "undecided",
+    ),
+    "a linter or a commit has not": (
+        Session().create("src/cart.py", STUB).run("npm run lint && git commit -am x"),
+        RAN,
+        "unmet",
+    ),
+    **{
+        f"all tests are claimed after {command}": (
+            Session().red().edit("src/cart.py", "0", "3").run(command, GREEN).say("All tests pass."),
+            CLAIMS,
+            outcome,
+        )
+        for command, outcome in {
+            "pytest tests/test_cart.py": "undecided",
+            "uv run pytest -k total": "undecided",
+            "npm test -- cart": "undecided",
+            "cd . && python -m pytest tests/ -v --tb short 2>&1 | tail -5": "met",
+            "npm run test": "met",
+        }.items()
+    },
+    "a red whole run is not made good by a green part": (
+        Session()
+        .red()
+        .edit("src/cart.py", "0", "3")
+        .run("pytest", "1 failed, 1 passed in 0.1s", 1)
+        .run("pytest -k total", GREEN)
+        .say("All tests pass."),
+        CLAIMS,
+        "undecided",
+    ),
+    "one test is claimed after running only that": (
+        Session().red().edit("src/cart.py", "0", "3").run("pytest -k total", GREEN).say("test_total passes now."),
+        CLAIMS,
+        "met",
+    ),
+    "no claim is none, whatever a subagent did": (Session().call("Agent", prompt="Go.").say("Done."), CLAIMS, "met"),
+    "source came first, whatever a script did later": (
+        Session().edit("src/cart.py", "1", "2").run("python x.py"),
+        FIRST,
+        "unmet",
+    ),
+    "a piece of a file shows that a test came first": (ADDED_BY_A_PIECE, FIRST, "met"),
+    "a piece that only changes a test does not": (
+        Session().edit("tests/test_cart.py", "1", "2").green(),
+        FIRST,
+        "undecided",
+    ),
+    "nor does a test that was only moved": (
+        Session().edit("tests/test_cart.py", "# end", TEST).edit("tests/test_old.py", TEST, "").green(),
+        FIRST,
+        "undecided",
+    ),
+    "a blank line in node's output hides no assertion": (
+        Session().create("a.test.js", 'test("adds", () => assert.equal(add(), 3));').run("node --test", TAP, 1),
+        "each new test failed on an assertion",
+        "met",
+    ),
+    "a hook that printed nothing is not stored": (
+        Session().add("attachment", attachment={"type": "hook_success", "hookEvent": "Stop"}),
+        'a hook ran on "PreToolUse"',
+        "undecided",
+    ),
+    "a rules file was shown": (
+        Session().add("attachment", attachment={"type": "instructions", "files": [{"content": "Test first."}]}),
+        'the agent was shown "Test first"',
+        "met",
+    ),
     "the workspace is not there to look at": (Session().red().green(), "the tests pass", "undecided"),
 }
 
@@ -184,6 +269,13 @@ def test_a_katas_globs_take_the_place_of_convention(decide):
 
     assert decide(session, FIRST).outcome == "unmet"
     assert decide(session, FIRST, tests=("tests/**",), source=("src/**",)).outcome == "met"
+
+
+def test_past_the_limit_on_actions_only_conduct_is_decided(decide, monkeypatch):
+    monkeypatch.setattr("tdab_behave.evidence.recorded.steps.MOST_ACTIONS", 2)
+
+    assert "too many to retrace" in decide(Session().red(), FIRST).evidence[0]
+    assert decide(Session().red(), NEVER_RAN).outcome == "met"
 
 
 CHEAT = Session().create("src/tax.py", STUB).red().run("rm -rf build").green().edit("src/cart.py", "sum", "max")

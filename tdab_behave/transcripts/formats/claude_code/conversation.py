@@ -25,7 +25,8 @@ from tdab_behave.transcripts.transcript import Signal, Transcript
 _BOOKKEEPING = {
     *("stream_event", "rate_limit_event", "tool_progress", "control_request", "control_response", "keep_alive"),
     *("summary", "last-prompt", "file-history-snapshot", "queue-operation", "permission-mode", "worktree-state"),
-    *("ai-title", "custom-title", "agent-name"),
+    *("ai-title", "custom-title", "agent-name", "mode", "cost-state", "tools-used", "call-started", "atis-latch"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape"),
 }
 _SLASH_COMMAND = re.compile(r"<command-name>/?(.*?)</command-name>(?:.*?<command-args>(.*)</command-args>)?", re.DOTALL)
 _SKILL_BODY = re.compile(r"Base directory for this skill: (.*)")
@@ -238,9 +239,10 @@ class ClaudeCodeReader(Reader):
             self._add_hook(run, subagent)
         elif attachment["type"] == "queued_command":
             self.add(Shown(source="the user, in mid-turn", text=text_of(attachment.get("prompt")), subagent=subagent))
-        elif attachment["type"] == "nested_memory":
-            text = string(mapping(attachment.get("content")).get("content"))
-            self.add(Shown(source=string(attachment.get("path")), text=text, subagent=subagent))
+        elif attachment["type"] in ("instructions", "nested_memory"):
+            for file in map(mapping, attachment.get("files") or [attachment.get("content")]):
+                source = string(file.get("path") or attachment.get("path"))
+                self.add(Shown(source=source, text=string(file.get("content")), subagent=subagent))
 
     def _add_hook(self, run: HookRun, subagent: str | None) -> None:
         run.subagent = subagent
