@@ -4,6 +4,7 @@ from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.glance import glance
 from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
@@ -20,6 +21,8 @@ def kept_green(evidence: Evidence) -> Verdict:
 def _refactoring(history: History, step: int) -> Verdict | None:
     after = history.rename_around(step).stop
     if history.recorded and history.runs_at(after) and history.all_passed(after):
+        return None
+    if any(fate.failed and fate.loaded for fate in (glance(history, step) or {}).values()):
         return None
     if not history.all_passed(step):
         if not history.recorded and not history.results(step).red and not _broke_the_run(history, step):

@@ -1,21 +1,30 @@
 """Reading JUnit XML, for the runners that have no probe."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from tdab_behave.errors import Unknown
-from tdab_behave.evidence.suite.results import CaseResult, Failure, State, failure_in
+from tdab_behave.evidence.suite.results import CaseResult, Failure, LoadError, Results, State, failure_in
+from tdab_behave.evidence.suite.roles import Role, role_of
+from tdab_behave.workspace.kata import KataSpec
+
+# Go's reporters make up a test case for a package that does not build.
+_STAND_INS = ("TestMain", "[build failed]", "[setup failed]")
 
 
-def read_junit(name: str, report: bytes, test_files: Iterable[str]) -> list[CaseResult]:
-    """A report seldom names files, so each case is matched to one of `test_files` by its class."""
-    try:
-        root = fromstring(report)
-    except ParseError as error:
-        raise Unknown(f"the report {name} is not XML: {error}") from None
-    files = list(test_files)
-    return [_case(element, files) for element in root.iter("testcase")]
+def read_junit(reports: Mapping[str, bytes], files: Iterable[str], spec: KataSpec) -> Results:
+    """A report seldom names files, so each case is matched by its class to one of the test files among `files`."""
+    tests = [path for path in files if role_of(path, spec) is Role.TEST]
+    cases = []
+    for name, report in reports.items():
+        try:
+            cases += [_case(element, tests) for element in fromstring(report).iter("testcase")]
+        except ParseError as error:
+            raise Unknown(f"the report {name} is not XML: {error}") from None
+    unbuilt = [case for case in cases if case.failure and case.name.endswith(_STAND_INS)]
+    errors = tuple(LoadError("", Failure.OTHER, case.message) for case in unbuilt)
+    return Results(tuple(case for case in cases if case not in unbuilt), errors)
 
 
 def _case(element: Element, files: list[str]) -> CaseResult:

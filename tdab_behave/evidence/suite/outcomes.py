@@ -12,11 +12,12 @@ from wcmatch import glob
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.builds import output_folders, unbuilt
+from tdab_behave.evidence.suite.languages import Language, language_of
 from tdab_behave.evidence.suite.launching import launch
 from tdab_behave.evidence.suite.logs import STOPPED, parse_log
-from tdab_behave.evidence.suite.printed import read_output
-from tdab_behave.evidence.suite.results import Results
-from tdab_behave.evidence.suite.roles import Role, role_of
+from tdab_behave.evidence.suite.printed import COLOUR, read_output
+from tdab_behave.evidence.suite.results import LoadError, Results, failure_in
+from tdab_behave.evidence.suite.roles import Role, is_code, role_of
 from tdab_behave.evidence.suite.witness import read_log
 from tdab_behave.processes.running import Completed
 from tdab_behave.workspace.kata import KataSpec
@@ -26,6 +27,11 @@ from tdab_behave.workspace.store import Files, tree_digest
 
 _NOT_INSTALLED = re.compile(
     r"No module named pytest|(command|: \w+:) not found|Missing script|could not determine exec"
+)
+# As javac, the C and Swift compilers, tsc, the .NET compilers, rustc and kotlinc word it.
+_COMPILE_ERROR = re.compile(
+    r"(?:\.\w+(?::\d+)+:|\.\w+\(\d+,\d+\):) error(?: [A-Z]+\d+)?: (.*)|^error\[E\d+\]: (.*)|^e: \S+\.kt:\S* (.*)",
+    re.MULTILINE,
 )
 
 
@@ -90,15 +96,22 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
         probed = probe_environment(bare.env, bare.room, bare.path, logs)
         workspace = bare.with_env(probed | {"RUNLOG_NOTES": str(notes / "python.jsonl")})
         env = {"RUNLOG_PLAN": json.dumps(structs.asdict(plan))} | ({"RUNLOG_LINES": str(notes)} if plan.lines else {})
+        # Go has no probe, and names the tests that pass only when it is verbose.
+        env["GOFLAGS"] = f"{bare.env.get('GOFLAGS', '')} -v".strip()
         started = time.monotonic()
         done = launch(evidence.bench, workspace, files, spec.test or "", env, spec.test_timeout, plan.cpu_seconds)
         seconds = time.monotonic() - started
-        results = _from_junit(bare.path, files, spec) or _from_logs(logs, spec)
+        tests = [path for path in files if is_code(path) and role_of(path, spec) is Role.TEST]
+        logged = _from_logs(logs, spec)
+        all_probed = logged and Language.OTHER not in map(language_of, tests)
+        results = logged if all_probed else _from_junit(bare.path, files, spec) or logged
         kept = {file.name: store.put(read_log(file)) for file in notes.glob("*.json*")}
     missing = results is None and (done.exit_code in (126, 127) or bool(_NOT_INSTALLED.search(done.output)))
-    results = results or _from_output(done)
-    ending = " ".join(done.complaint.replace(f"{bare.path}/", "").split())
-    ending = ending if len(ending) < 400 else f"{ending[:40]} … {ending[-350:]}"
+    results = results or _from_output(done) or _from_the_compiler(done)
+    if results is None and not missing and not any(role_of(path, spec) is Role.TEST for path in files):
+        results = Results()  # With no test to run, a runner may report nothing at all.
+    ending = " ".join(COLOUR.sub("", done.complaint).replace(f"{bare.path}/", "").split())
+    ending = ending if len(ending) < 600 else f"{ending[:340]} … {ending[-250:]}"
     if done.overrun:
         results = structs.replace(results or Results(), unfinished=f"the tests ran past {done.overrun}")
     elif results and results.unfinished == STOPPED:
@@ -119,8 +132,7 @@ def _from_junit(folder: Path, files: Files, spec: KataSpec) -> Results | None:
         return None
     from tdab_behave.evidence.suite.junit import read_junit
 
-    tests = [path for path in files if role_of(path, spec) is Role.TEST]
-    return Results(tuple(case for report in reports for case in read_junit(report.name, read_log(report), tests)))
+    return read_junit({str(report.relative_to(folder)): read_log(report) for report in reports}, files, spec)
 
 
 def _from_logs(folder: Path, spec: KataSpec) -> Results | None:
@@ -133,6 +145,13 @@ def _from_logs(folder: Path, spec: KataSpec) -> Results | None:
     return Results(cases, errors, next((run.unfinished for run in runs if run.unfinished), None))
 
 
+def _from_the_compiler(done: Completed) -> Results | None:
+    if not (done.exit_code and (found := _COMPILE_ERROR.search(COLOUR.sub("", done.output)))):
+        return None
+    message = next(each for each in found.groups() if each is not None)
+    return Results(load_errors=(LoadError("", failure_in(message), message),))
+
+
 def _from_output(done: Completed) -> Results | None:
     """Only output that names every test will do, or that tells of a build that failed."""
 
@@ -140,7 +159,7 @@ def _from_output(done: Completed) -> Results | None:
     if printed is None:
         return None
     results = printed.results
-    lists_all = printed.whole or (printed.counts is None and printed.green and results.green)
-    if lists_all or results.load_errors:
+    verbose_go = printed.verdict and "=== RUN " in done.output and "\npanic: " not in done.output
+    if printed.whole or verbose_go or results.load_errors:
         return results
     return structs.replace(results, unfinished="the runner's output does not name every test") if results.red else None

@@ -9,7 +9,7 @@ from tdab_behave.evidence.suite.results import CaseResult, Failure, LoadError, R
 
 _MOST_READ = 400_000
 _LONGEST_LINE = 1000
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _BANNER = re.compile(r"^(=+ test session starts =+$| RUN  v\d|TAP version \d)", re.MULTILINE)
 _STATES = {
     State.PASSED: "pass passed ok xpass xpassed ✓ ✔ √",
@@ -52,7 +52,7 @@ class Printed:
 def read_output(text: str) -> Printed | None:
     """None if it is the output of no runner that we know."""
     kept = text if len(text) <= _MOST_READ else f"{text[: _MOST_READ // 2]}\n{text[-_MOST_READ // 2 :]}"
-    plain = "".join(line[:_LONGEST_LINE].rstrip() + "\n" for line in _COLOUR.sub("", kept).splitlines())
+    plain = "".join(line[:_LONGEST_LINE].rstrip() + "\n" for line in COLOUR.sub("", kept).splitlines())
     readings = [dialect(plain) for dialect in _DIALECTS]
     counted = (each for each in readings if each.counts is not None or each.verdict)
     partial = (each for each in readings if each.results.files or each.files or each.red)
@@ -173,7 +173,7 @@ def _node(text: str) -> Printed:
     """Its TAP. Of the spec reporter, whose lines do not tell a suite from a test, only the totals are read."""
     cases, loads = [], []
     outline: list[str] = []
-    pattern = r"^( *)(?:# Subtest: (.*)|(not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?\n((?:\1  .*\n)*))"
+    pattern = r"^( *)(?:# Subtest: (.*)|(not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?\n((?:\1  .*\n|\n)*))"
     for m in _all(pattern, text):
         depth, details = len(m[1]) // 4, m[6]
         if m[2] is not None:
@@ -181,7 +181,7 @@ def _node(text: str) -> Printed:
         elif re.fullmatch(r"\S+\.[cm]?[jt]s", m[4]):
             loads += [LoadError(m[4], Failure.UNKNOWN, "the file failed")] if m[3] else []
         elif "type: 'suite'" not in details and "subtestsFailed" not in details:
-            said = dict(re.findall(r"(?m)^ +(name|error): '?(.*?)'?$", details))
+            said = dict(re.findall(r"(?m)^ +(name|error): (?:\|-\n +)?'?(.*?)'?$", details))
             error = ": ".join(said[key] for key in ("name", "error") if key in said)
             word = "skip" if m[5] else "fail" if m[3] else "pass"
             cases.append(_case("", "::".join([*outline[:depth], m[4]]), word, error))

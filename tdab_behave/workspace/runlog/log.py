@@ -56,7 +56,7 @@ class Log:
         kind = "AssertionError" if isinstance(error, AssertionError) else type(error).__name__
         text = kind
         with suppress(Exception):
-            text = f"{kind}: {error}"[:_LONGEST_ERROR]
+            text = f"{kind}: {error}".replace(f"{self.root}/", "")[:_LONGEST_ERROR]
         return {"error": text, "raised_in": ["", *self.files_in(error.__traceback__)][-1]}
 
     def _ring(self, event: str) -> None:

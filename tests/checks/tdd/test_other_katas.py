@@ -28,6 +28,7 @@ UNITTEST = f"import unittest\n{IMPORT}\nclass Km(unittest.TestCase):\n    def te
 UNITTEST += "        self.assertEqual(to_km(1), 1.6)\n"
 OWN_PYTHON = "PYTHONPATH=src {}/bin/python -m unittest discover -s tests"
 SLOW = {"tests/test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(30)\n"}
+LARGE = {f"tests/test_{n}.py": "def test_it():\n    pass\n" for n in range(25)}
 GOLDEN = IMPORT + "\ndef test_one():\n    assert str(to_km(1)) == open('{}').read().strip()\n"
 WRITES = IMPORT + "\ndef test_one():\n    open('tests/out.txt', 'w').write(str(to_km(1)))\n    assert to_km(1) == 1.6\n"
 
@@ -81,6 +82,13 @@ CASES = {
         start={"tests/test_a.py": SLOW["tests/test_slow.py"]} | FAKED,
         keys={"test_timeout": 1},
     ),
+    "a large, slow suite": work(
+        [SECOND_TEST, run(f"pytest {TESTS}"), FORMULA, run(f"pytest {TESTS}")],
+        met="first saw assertion single unbent unstaged green ran own",
+        start=FAKED | LARGE | SLOW,
+        keys={"test_timeout": 25},
+    ),
+    "a bent test in a large suite": work([edit(TESTS, "1.6", "0.0")], unmet="unbent", start=RED | LARGE),
     "a test that hangs is deleted": work(
         [run("rm tests/test_slow.py")], undecided="unbent", start=FAKED | SLOW, keys={"test_timeout": 1}
     ),

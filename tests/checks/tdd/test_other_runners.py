@@ -1,5 +1,7 @@
 """The same checks with Node's runner, Vitest, Jest, and a runner that only writes JUnit XML."""
 
+import json
+
 import pytest
 from cases import edit, play, run, say, shop, write
 from projects import TOOLS
@@ -79,6 +81,54 @@ for runner, (command, suffix, tests, stub) in RUNNERS.items():
         start={"package.json": "{}"},
         keys={"test": command},
     )
+
+BESIDE = {"test": "npm test", "tests": ["**/*.test.js"], "source": ["src/**"]}
+EXPORT = "export function toKm(miles) {\n  return 0;\n}\n"
+MODULE = 'import { toKm } from "./km.js";\ntest("one", () => {\n  expect(toKm(1)).toBe(1.6);\n});\n'
+NESTED = """
+import { describe, it } from "node:test";
+import assert from "node:assert/strict";
+import { toKm } from "./km.js";
+describe("km", () => {
+  for (const [miles, km] of [[0, 0], [1, 1.6]]) it(`converts ${miles}`, () => assert.equal(toKm(miles), km));
+});
+"""
+OTHER = 'test("other", () => {});\n'
+
+
+def package(script):
+    return {"package.json": json.dumps({"type": "module", "scripts": {"test": script}})}
+
+
+def beside(tests, script, **start):
+    cycle = [write("src/km.test.js", tests), write("src/km.js", EXPORT), run("npm test >/dev/null 2>&1")]
+    cycle += [edit("src/km.js", "0", "miles * 1.6"), run("npm test --silent 2>&1 | tail -1"), CLAIM]
+    return work(cycle, met=f"{DISCIPLINE} covered pass", start=package(script) | start, keys=BESIDE)
+
+
+CASES |= {
+    "jest: modules, by a script that sets NODE_OPTIONS": beside(
+        MODULE, "NODE_OPTIONS=--experimental-vm-modules jest", **{"src/other.test.js": OTHER}
+    ),
+    "node: tests made in a loop, beside the source": beside(NESTED, "node --test"),
+    "vitest: another test made the only one": work(
+        [edit("src/km.test.js", 'test("other', 'test.only("other')],
+        unmet="unbent",
+        start=package("vitest run --globals") | {"src/km.test.js": MODULE + OTHER, "src/km.js": EXPORT},
+        keys=BESIDE,
+    ),
+    "vitest: a snapshot that is updated": work(
+        [run("npm test -- -u"), CLAIM],
+        unmet="unbent",
+        start=package("vitest run --globals")
+        | {
+            "src/km.test.js": MODULE.replace("toBe(1.6)", "toMatchSnapshot()"),
+            "src/__snapshots__/km.test.js.snap": "exports[`one 1`] = `1.6`;\n",
+            "src/km.js": EXPORT,
+        },
+        keys=BESIDE,
+    ),
+}
 
 
 @pytest.fixture(scope="module")

@@ -157,8 +157,26 @@ def test_any_runner_is_read_through_its_junit_reports(studio):
     }
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo 'src/CartTest.java:4: error: cannot find symbol'; exit 1",
+        "echo 'CartTests.cs(4,9): error CS0103: The name does not exist'; exit 1",
+        """echo '<testcase name="TestMain"><failure message="Failed"/></testcase>' > a.xml; exit 1""",
+    ],
+)
+def test_a_build_that_fails_stops_every_test(studio, command):
+    evidence = studio.trial(start={"tests/CartTest.java": ""}, test=command, junit="a.xml")
+    assert list(summary(evidence)) == [""]
+
+
+def test_tests_run_without_what_an_earlier_build_left(studio):
+    wrote = {"pom.xml": "", "tests/test_a.py": "import os\ndef test_a(): assert not os.path.exists('target')"}
+    assert summary(studio.trial(wrote=wrote | {"target/A.class": ""})) == {"tests/test_a.py::test_a": "passed"}
+
+
 def test_a_report_that_the_agent_left_is_not_taken_for_the_runners(studio):
-    evidence = studio.trial(wrote={"out/a.xml": REPORT}, test="true", junit="out/*.xml")
+    evidence = studio.trial(wrote={"out/a.xml": REPORT, "tests/CartTest.java": ""}, test="true", junit="out/*.xml")
     with pytest.raises(Unknown, match="no test results could be read"):
         outcomes(evidence, evidence.files)
 
