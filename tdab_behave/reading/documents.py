@@ -3,14 +3,16 @@
 A field's type decides how a scalar is read, never YAML's guess: `version: 2.10` and `say: no` stay as written.
 """
 
+import re
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 import yaml
 from msgspec import inspect as types
 
 from tdab_behave.errors import Refusal, located, no_such
+from tdab_behave.reading.layout import first_tabbed_line, layouts
 from tdab_behave.reading.text import flag, number, read_text, shown, whole_number
 
 T = TypeVar("T")
@@ -23,26 +25,48 @@ _SCALARS: dict[type, Any] = {
     types.FloatType: number,
     types.BoolType: flag,
 }
-_START = yaml.Mark("", 0, 0, 0, None, 0)
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def load(path: Path, shape: type[T]) -> T:
-    """The file's content as a `shape`: a Struct, or a list, tuple or dict of them. A Struct may refuse in `__post_init__`."""
-    name = shown(path)
+    """The content as a `shape`: a Struct, which may refuse in `__post_init__`, or a list, tuple or dict of them."""
+    name, text = shown(path), read_text(path)
+    readings: list[T] = []
+    refusals = []
+    for layout in layouts(text):
+        try:
+            readings.append(_Reader(name).read(_composed(layout, name), types.type_info(shape), ()))
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if not readings:
+        raise refusals[-1]
+    if any(reading != readings[0] for reading in readings):
+        raise Refusal(
+            f"{name}:{first_tabbed_line(text)}: the meaning depends on how wide a tab is. Indent with spaces."
+        )
+    return readings[0]
+
+
+def _composed(text: str, name: str) -> yaml.Node:
     try:
-        node = yaml.compose(_spaced(read_text(path)), Loader=_Loader)
+        depth = 0
+        # libyaml's composer recurses in C, where deep nesting would crash the process.
+        for event in yaml.parse(text, Loader=_Loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise Refusal(f"{name}: it is nested past the limit of {MAX_DEPTH} levels.")
+        node = yaml.compose(text, Loader=_Loader) or yaml.compose("~", Loader=_Loader)
+        assert node
+        return node
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 1
         context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise Refusal(
-            f"{name}:{mark.line + 1 if mark else 1}: this is not valid YAML: {error.problem}{context}."
-        ) from None
-    except (yaml.YAMLError, RecursionError) as error:
-        raise Refusal(
-            f"{name}: this is not valid YAML: {str(error).splitlines()[0]}. Save it as plain UTF-8 text."
-        ) from None
-    return cast(T, _Reader(name).read(node or yaml.ScalarNode("tag:yaml.org,2002:null", "", _START, _START), types.type_info(shape), ()))
+        quoted = "".join(text.split("\n")[line - 1 : line]).strip()[:80]
+        raise Refusal(f"{name}:{line}: this is not valid YAML: {error.problem}{context}: {quoted}") from None
+    except yaml.YAMLError as error:
+        cause = str(error).splitlines()[0]
+        raise Refusal(f"{name}: this is not valid YAML: {cause}. Save it as plain UTF-8 text.") from None
 
 
 def scalar(text: str, kind: types.Type) -> Any:
@@ -66,17 +90,14 @@ def scalar(text: str, kind: types.Type) -> Any:
     return value
 
 
-def _spaced(text: str) -> str:
-    """YAML forbids indenting with tabs. A file that is indented with nothing else has one plain meaning."""
-    lines = text.split("\n")
-    if any(line.startswith((" ", "\xa0")) for line in lines if not line.lstrip().startswith("#") and line.strip()):
-        return "\n".join(_reindented(line, "\xa0", " ") for line in lines)
-    return "\n".join(_reindented(line, "\t", "  ") for line in lines)
-
-
-def _reindented(line: str, odd: str, plain: str) -> str:
-    body = line.lstrip(odd)
-    return plain * (len(line) - len(body)) + body
+def _unquoted(node: yaml.ScalarNode) -> str:
+    """To YAML, curly quotes around a value would be part of it."""
+    text = str(node.value)
+    if node.style or text[:1] not in tuple("“„‘"):
+        return text
+    if not re.search("[”“’]", text[1:]):
+        raise Refusal(f"the curly quote in {text} is not closed. Write straight quotes.")
+    return found[1] or found[2] or "" if (found := re.fullmatch("[“„]([^“”]*)[”“]|‘([^‘]*)’", text)) else text
 
 
 def _node_type(kind: types.Type) -> type[yaml.Node]:
@@ -115,7 +136,7 @@ class _Reader:
         with located(self._place(node, keys)):
             if not isinstance(node, yaml.ScalarNode):
                 raise Refusal(f"expected {_described(kind)}.")
-            return scalar(node.value, kind)
+            return scalar(_unquoted(node), kind)
 
     def _pairs(self, node: yaml.Node, keys: tuple[str, ...]) -> dict[str, tuple[yaml.Node, yaml.Node]]:
         merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
