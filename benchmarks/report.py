@@ -38,19 +38,19 @@ Feature: Test first
 """
 
 
-def real_run(project: Path) -> RunFolder:
+def real_run(project: Path, feature: str = FEATURE, agent: str = "{type: scripted}") -> RunFolder:
     for folder in ("katas/miles-to-km", "guidance/tdd"):
         shutil.copytree(ROOT / folder, project / folder)
     files = {
         "behave.ini": "[behave]\nrunner = tdab_behave:Runner\n",
-        "tdab.yaml": "agent: instant\nlive: false\nagents: {instant: {type: scripted}}\n",
+        "tdab.yaml": f"agent: it\nlive: false\nagents:\n  it: {agent}\n",
         "steps/tdab_steps.py": "import tdab_behave.steps\n",
-        "features/first.feature": FEATURE,
+        "features/first.feature": feature,
     }
     for path, text in files.items():
         (project / path).parent.mkdir(exist_ok=True)
         (project / path).write_text(text)
-    subprocess.run([sys.executable, "-m", "behave"], cwd=project, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "behave"], cwd=project, check=False, stdout=subprocess.DEVNULL)
     return RunFolder.all_in(project)[0]
 
 

@@ -6,13 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from tdab_behave.errors import Refusal
+from tdab_behave.experiments.stored import compare_runs
 from tdab_behave.reading.text import shown
+from tdab_behave.records.findings import Compared
 from tdab_behave.records.folder import RunFolder, own_folder
 from tdab_behave.report.beside import write_beside
 from tdab_behave.report.outline import Outline
 from tdab_behave.report.plain import plain
 from tdab_behave.report.press import STYLE
 from tdab_behave.report.site import write_pages, write_report
+from tdab_behave.scoring.differences import MARGIN
 from tdab_behave.settings import find_project
 from tdab_behave.workspace.store import digest_of
 
@@ -42,9 +45,15 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def side_by_side(folders: list[RunFolder], project: Path | None, out: Path | None = None) -> Path:
+def side_by_side(
+    folders: list[RunFolder], project: Path | None, out: Path | None = None, findings: Compared | None = None
+) -> Path:
+    """Two runs are compared as `tdab compare` does it, unless the `findings` are given."""
+    if findings is None and len(folders) == 2:
+        with suppress(Refusal):
+            findings = compare_runs(folders[0].read(), folders[1].read(), ("A", "B"), MARGIN)
     name = digest_of(repr([each.path for each in folders]).encode())[:8]
-    return write_beside(out or own_folder(project or Path.cwd(), ".tdab/reports") / name, folders, project)
+    return write_beside(out or own_folder(project or Path.cwd(), ".tdab/reports") / name, folders, project, findings)
 
 
 def _write(folders: list[RunFolder], out: Path | None, project: Path | None) -> Path:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from tdab_behave.records.findings import Compared, Contrast
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import TrialRecord
 from tdab_behave.report.contrast import CriterionRow, criteria_across
@@ -13,7 +14,6 @@ from tdab_behave.report.press import Press
 from tdab_behave.report.site import INDEX, write_pages
 from tdab_behave.report.story import Story, story_of
 from tdab_behave.report.wording import performer
-from tdab_behave.scoring.differences import Difference, compare_samples
 
 
 class Side(NamedTuple):
@@ -44,7 +44,7 @@ class Match:
     """One scenario, as each run has it."""
 
     listings: list[Listing | None]
-    difference: Difference | None = None
+    contrast: Contrast | None = None
 
     @property
     def present(self) -> list[Listing]:
@@ -55,7 +55,7 @@ class Match:
         return criteria_across([each.standing for each in self.present])
 
 
-def write_beside(root: Path, folders: list[RunFolder], project: Path | None) -> Path:
+def write_beside(root: Path, folders: list[RunFolder], project: Path | None, findings: Compared | None) -> Path:
     """Each run's own report, and pages that set them side by side. Returns the first of those."""
     runs = enumerate(folders, ord("A"))
     sides = [Side(chr(letter), each, Outline(each.read()), Shelf(each.store)) for letter, each in runs]
@@ -63,8 +63,13 @@ def write_beside(root: Path, folders: list[RunFolder], project: Path | None) -> 
     for side in sides:
         write_pages(root / side.letter, side.folder, side.outline, project)
     shared = [match for match in matches if len(match.present) > 1]
+    contrasts = {each.scenario: each for each in findings.contrasts} if findings else {}
     for match in shared:
-        match.difference = _difference(match, len(shared))
+        ids = {each.scenario.id for each in match.present}
+        contrast = contrasts.get(ids.pop()) if len(ids) == 1 else None
+        # One trial against another, as a person's against an agent's, says nothing of rates.
+        if contrast and min(contrast.difference.a.trials, contrast.difference.b.trials) > 1:
+            match.contrast = contrast
         columns = [_column(side, listing) for side, listing in zip(sides, match.listings, strict=True) if listing]
         path = INDEX if len(matches) == 1 else match.present[0].href
         press.page(path, "match.html", sides=sides, match=match, columns=columns)
@@ -86,14 +91,6 @@ def _matches(sides: list[Side]) -> list[Match]:
 
 def _agree(match: Match) -> bool:
     return len({each.scenario.verdict for each in match.present}) == 1
-
-
-def _difference(match: Match, family: int) -> Difference | None:
-    """Only two samples of the same scenario have one, and a script's sample is no match for a model's."""
-    if len(match.listings) != 2 or len({(each.scenario.id, each.scenario.rehearsal) for each in match.present}) != 1:
-        return None
-    a, b = (each.standing.figures for each in match.present)
-    return compare_samples(a, b, family=family) if min(a.trials, b.trials) > 1 else None
 
 
 def _column(side: Side, listing: Listing) -> Column:

@@ -1,6 +1,7 @@
 """The one line that opens a report, for each kind of run."""
 
 from collections import Counter
+from pathlib import PurePath
 from typing import NamedTuple
 
 from tdab_behave.records.findings import Ablated, Bisected, Compared, Findings
@@ -36,6 +37,8 @@ def headline_of(run: RunRecord) -> Headline:
         headline = (run.kind == "audit" and _of_recordings(run)) or _of_scenarios(run)
     if unfinished(run) and headline.verdict in (PASSED, SKIPPED):
         return Headline(INCONCLUSIVE, f"Unfinished. So far: {headline.text}")
+    if run.troubled and headline.verdict in (PASSED, SKIPPED):
+        return Headline(ERROR, f"{headline.text}, but a hook failed")
     return headline
 
 
@@ -82,9 +85,11 @@ def _of_comparison(findings: Compared) -> Headline:
 
 
 def _of_ablation(findings: Ablated) -> Headline:
-    counts = Counter(section.worth for section in findings.sections)
-    of = f"of {counted(counts.total(), 'section')} of {findings.file}"
-    if harm := counts[Worth.HARMS]:
+    counts = Counter(section.worth for section in findings.sections if section.contrasts)
+    if not counts:
+        return Headline(SKIPPED, "No section could be tried")
+    of = f"of {counted(counts.total(), 'section')} of {PurePath(findings.file).name}"
+    if harm := counts[Worth.HARMS] + counts[Worth.MIXED]:
         return Headline(FAILED, f"{harm} {of} {'does' if harm == 1 else 'do'} harm")
     earn, open_ = counts[Worth.EARNS], counts[Worth.INCONCLUSIVE]
     text = f"{earn} {of} {'earns its' if earn == 1 else 'earn their'} tokens"

@@ -59,6 +59,8 @@ def summary_of(outline: Outline) -> str:
 def _notices(outline: Outline) -> Iterator[str]:
     if outline.unfinished:
         yield f"> **The run did not finish:** {text(outline.unfinished)}\n"
+    if outline.run.troubled:
+        yield f"> {wording.HOOK_FAILED}\n"
     if outline.rehearsed:
         part = (
             "" if outline.rehearsed == len(outline.ran) else f" ({outline.rehearsed} of {len(outline.ran)} scenarios)"
@@ -67,10 +69,11 @@ def _notices(outline: Outline) -> Iterator[str]:
 
 
 def _facts(outline: Outline) -> str:
-    counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items()]
+    counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items() if not outline.run.findings]
+    counts += [f"{outline.carried:,} carried over from earlier runs"] if outline.carried else []
     totals = [wording.counted(outline.trials, "trial"), wording.duration(outline.run.seconds)]
     facts = [f"{label}: {text(values)}" for label, values in outline.facts.items()]
-    return " · ".join([*counts, *totals, f"Cost: {wording.cost(outline.usage)}", *facts])
+    return " · ".join([*counts, *totals, f"Cost: {outline.cost}", *facts])
 
 
 def _findings(findings: Findings) -> Iterator[str]:
@@ -132,4 +135,10 @@ def _trouble(listing: Listing) -> str:
 def _row(listing: Listing) -> str:
     scenario, standing = listing.scenario, listing.standing
     verdict = f"{wording.MARKS[scenario.verdict]} {scenario.verdict}{' (rehearsal)' if scenario.rehearsal else ''}"
-    return row(verdict, text(scenario.feature), _name(listing), standing.figures.summary, wording.cost(standing.usage))
+    return row(
+        verdict,
+        text(scenario.feature),
+        _name(listing),
+        standing.figures.summary,
+        wording.cost(standing.usage, standing.known_cost),
+    )

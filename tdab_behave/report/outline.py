@@ -24,7 +24,7 @@ from tdab_behave.report.standing import CriterionStanding, Standing, standing
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.scorecard import REQUIRED
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
-from tdab_behave.transcripts.events import Usage, total
+from tdab_behave.transcripts.events import total
 from tdab_behave.workspace.store import digest_of
 
 MOST_COLUMNS = 40
@@ -160,7 +160,12 @@ class Outline:
         self.rehearsed = sum(each.scenario.rehearsal for each in self.ran)
         self.verdict, self.headline = headline_of(run)
         self.unfinished = unfinished(run)
-        self.trials = sum(len(scenario.trials) for scenario in run.scenarios)
+        self.carried = sum(bool(scenario.carried_from) for scenario in run.scenarios)
+        # An earlier run paid for the trials that were carried over.
+        fresh = [each for each in self.listings if not each.scenario.carried_from]
+        self.trials = sum(len(each.scenario.trials) for each in fresh)
+        self.usage = total(each.standing.usage for each in fresh)
+        self.cost = wording.cost(self.usage, sum(each.standing.known_cost for each in fresh))
 
     @cached_property
     def arms(self) -> dict[tuple[str, str | None], Listing]:
@@ -175,11 +180,6 @@ class Outline:
     def troubled(self) -> list[Listing]:
         listings = (each for each in self.listings if each.troubled)
         return sorted(listings, key=lambda each: WORST_FIRST.index(each.scenario.verdict))
-
-    @property
-    def usage(self) -> Usage:
-        """What this run spent. An earlier one paid for the trials that were carried over."""
-        return total(each.standing.usage for each in self.listings if not each.scenario.carried_from)
 
     @cached_property
     def facts(self) -> dict[str, str]:

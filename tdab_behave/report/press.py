@@ -47,7 +47,12 @@ def templates() -> jinja2.Environment:
     )
     words = inspect.getmembers(wording, inspect.isfunction)
     environment.filters |= {**dict(words), "css": _css_share}
-    environment.globals |= {"MARKS": wording.MARKS, "TONES": wording.TONES, "REHEARSAL": wording.REHEARSAL}
+    environment.globals |= {
+        "MARKS": wording.MARKS,
+        "TONES": wording.TONES,
+        "REHEARSAL": wording.REHEARSAL,
+        "HOOK_FAILED": wording.HOOK_FAILED,
+    }
     return environment
 
 

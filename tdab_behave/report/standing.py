@@ -35,6 +35,8 @@ class Standing(Struct, frozen=True):
     figures: Figures
     usage: Usage
     """With that of abandoned attempts, which were paid for too."""
+    known_cost: float
+    """As much of the cost as was reported."""
     seconds: float
     """Of all attempts, added up."""
     criteria: list[CriterionStanding]
@@ -49,6 +51,7 @@ def standing(scenario: ScenarioRecord) -> Standing:
     return Standing(
         figures,
         total(trial.usage for trial in attempts),
+        sum(trial.known_cost for trial in attempts),
         sum(trial.seconds for trial in attempts),
         [_criterion(findings, figures.sequential) for findings in _by_criterion(scenario.trials)],
     )

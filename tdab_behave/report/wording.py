@@ -13,9 +13,10 @@ from tdab_behave.scoring.gates import Gate
 from tdab_behave.transcripts.events import Usage
 
 REHEARSAL = (
-    "A script made the agent's choices. That proves the scenario, the hooks and the checks, "
+    "A script stood in for a model. That proves the scenario, the hooks and the checks, "
     "and says nothing about how a model behaves."
 )
+HOOK_FAILED = "One of behave's hooks failed outside any trial. The output of the run has its traceback."
 MARKS: dict[str, str] = {
     **dict.fromkeys(("passed", "met", Worth.EARNS, Search.NO_REGRESSION), "✓"),
     **dict.fromkeys(("failed", "unmet", Worth.HARMS, Search.FOUND), "✕"),
@@ -23,13 +24,14 @@ MARKS: dict[str, str] = {
     **dict.fromkeys((Change.SAME, Worth.NOTHING), "="),
     "error": "!",
     "skipped": "–",
+    Worth.MIXED: "±",
     Change.BETTER: "▲",
     Change.WORSE: "▼",
 }
 """A sign for each verdict, so that none is told by its colour alone."""
 TONES: dict[str, str] = {
     **dict.fromkeys((Change.BETTER, Worth.EARNS, Search.NO_REGRESSION), "passed"),
-    **dict.fromkeys((Change.WORSE, Worth.HARMS, Search.FOUND), "failed"),
+    **dict.fromkeys((Change.WORSE, Worth.HARMS, Worth.MIXED, Search.FOUND), "failed"),
     **dict.fromkeys((Change.SAME, Worth.NOTHING), "none"),
     "inconclusive": "inconclusive",
 }
@@ -41,7 +43,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def listed(names: list[str]) -> str:
-    return ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1:,} more"
+    shown = names if len(names) <= 2 or len(", ".join(names)) <= 60 else names[:1]
+    return ", ".join(shown) + (f" and {len(names) - 1:,} more" if shown != names else "")
 
 
 def how_often(figures: Figures, noun: str = "trial") -> str:
@@ -55,9 +58,10 @@ def named(trial: TrialRecord) -> str:
     return f"{'Recording' if trial.recording else 'Trial'} {trial.number}"
 
 
-def cost(usage: Usage | Outlay) -> str:
+def cost(usage: Usage | Outlay, known: float = 0.0) -> str:
+    """`known` is the part that was reported, in case the whole was not."""
     if usage.cost is None:
-        return "unknown"
+        return f"at least {cost(Usage(cost=known))}" if known else "unknown"
     return f"${usage.cost:.4f}" if 0 < usage.cost < 0.01 else f"${usage.cost:,.2f}"
 
 
@@ -88,7 +92,8 @@ def moment(started: str, brief: bool = False) -> str:
 
 
 def program(agent: AgentRecord) -> str:
-    return "a person" if agent.type == "human" else f"{agent.type} {agent.version or ''}".strip()
+    name = agent.profile if agent.profile and agent.type in ("command", "terminal") else agent.type
+    return "a person" if agent.type == "human" else f"{name} {agent.version or ''}".strip()
 
 
 def model(agent: AgentRecord) -> str:
