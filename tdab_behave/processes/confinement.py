@@ -58,6 +58,8 @@ class Confinement:
             while holder not in in_view:
                 holder = holder.rpartition("/")[0]
             if reach in (Reach.READABLE, Reach.WRITABLE):
+                if in_view[holder] and os.path.islink(path):
+                    continue  # bubblewrap mounts nothing on a link, such as /bin/sh. Its target has a rule of its own.
                 in_view[path] = True
                 yield from ("--bind-try" if reach is Reach.WRITABLE else "--ro-bind-try", path, path)
             elif in_view[holder] and os.path.exists(path):
@@ -74,4 +76,7 @@ class Confinement:
                 # A folder that is opened through a link would show, under that name, all that is hidden inside it.
                 inside = [(reach, path) for reach, path in closed if f"{path}/".startswith(f"{real}/")]
                 rules |= {(reach, link + path.removeprefix(real)) for reach, path in inside}
+        for reach, link in self.own:
+            if os.path.islink(link) and not any(f"{link}/".startswith(f"{path}/") for _, path in closed):
+                rules.add((reach, os.path.realpath(link)))
         return rules | set(self.own)
