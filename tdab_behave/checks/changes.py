@@ -8,6 +8,7 @@ from tdab_behave.checks.edits import recorded, recorded_changes
 from tdab_behave.checks.paths import refuse_misshapen
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import counted, search, some
+from tdab_behave.evidence.changes import without_moves
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 from tdab_behave.transcripts.events import FileEdit
@@ -70,11 +71,7 @@ def _added_by(edit: FileEdit) -> str:
 
 def _additions(evidence: Evidence) -> Iterator[tuple[tuple[str, int], str]]:
     """Each run of added lines, by its file and first line. A file that was only moved has none."""
-    moved = [evidence.start.tree[change.path] for change in evidence.changes if change.verb == "deleted"]
-    for change in evidence.changes:
-        if change.verb == "created" and (entry := evidence.files.tree[change.path]) in moved:
-            moved.remove(entry)
-            continue
+    for change in without_moves(evidence.changes):
         for _, run in groupby(enumerate(change.added_lines), key=lambda each: each[1][0] - each[0]):
             lines = [line for _, line in run]
             yield (change.path, lines[0][0]), "\n".join(text for _, text in lines)

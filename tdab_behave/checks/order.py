@@ -14,7 +14,7 @@ from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 from tdab_behave.transcripts.events import Call, Status, Tool
 from tdab_behave.transcripts.shell import effects_of
 
-_NEXT_COMMAND = re.compile(r";|&&|\|\||(?<!\\)\n")
+_NEXT_COMMAND = re.compile(r";|&&|\|\||(?<![<>|])&(?!>)|(?<!\\)\n")
 _QUESTION = re.compile(r"[?？؟][^\w`\"”'’]*$")
 _OPTION = re.compile(r"\s*(?:[-*•]|\**\(?(?:\d+|[A-Za-z])[.)]\**)\s")
 _INVITATION = re.compile(

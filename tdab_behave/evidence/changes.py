@@ -50,3 +50,15 @@ class Change:
 
 def changes_between(old: Files, new: Files) -> list[Change]:
     return [Change(path, old, new) for path in sorted(delta(old.tree, new.tree)) if path in old or path in new]
+
+
+def without_moves(changes: list[Change]) -> list[Change]:
+    """Less the files that were created by moving another, unchanged, since those have no new line."""
+    gone = [change.old.tree[change.path] for change in changes if change.verb == "deleted"]
+    kept = []
+    for change in changes:
+        if change.verb == "created" and (entry := change.new.tree[change.path]) in gone:
+            gone.remove(entry)
+        else:
+            kept.append(change)
+    return kept

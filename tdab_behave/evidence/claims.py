@@ -144,8 +144,8 @@ def _sentences(reply: str) -> Iterator[str]:
     def unquoted(quoted: re.Match[str]) -> str:
         return summaries(quoted) or "_quoted_"
 
-    text = re.sub(r"(?ms)^\s*(```|~~~).*?(\1|\Z)|^\s*>[^\n]*", summaries, reply.replace("’", "'"))
-    text = re.sub(r""""[^"\n]*"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)""", unquoted, text)
+    text = re.sub(r"(?ms)^[ \t]*(```|~~~).*?(\1|\Z)|^[ \t]*>[^\n]*", summaries, reply.replace("’", "'"))
+    text = re.sub(r""""[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]*'(?!\w)""", unquoted, text)
     text = re.sub(r"[✓✔☑🟢]\ufe0f?|:white_check_mark:", "✅", re.sub(r"[*`|#]|(?<!\w)__?(?=[A-Z])", "", text))
     # A line that goes on in lower case was only wrapped.
     for sentence in re.split(r"(?<=[.!?])\s+|\n", re.sub(r"(?<=[\w,])\n(?=[a-z])", " ", text)):

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tdab_behave.errors import Unknown
+from tdab_behave.evidence.changes import without_moves
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.languages import Language, language_of
 from tdab_behave.evidence.suite.outcomes import Execution, Plan, execute
@@ -38,7 +39,8 @@ def new_code(evidence: Evidence) -> dict[str, Lines]:
     count as executed.
     """
     spec = evidence.kata.spec
-    changes = [each for each in evidence.changes if role_of(each.path, spec) is Role.SOURCE and language_of(each.path)]
+    written = without_moves(evidence.changes)
+    changes = [each for each in written if role_of(each.path, spec) is Role.SOURCE and language_of(each.path)]
     added = {change.path: {number for number, text in change.added_lines if text.strip()} for change in changes}
     whole = line_coverage(evidence, evidence.files, [path for path, numbers in added.items() if numbers])
     in_functions = any(lines.in_functions & added[path] for path, lines in whole.items())
@@ -73,9 +75,7 @@ def line_coverage(evidence: Evidence, files: Files, paths: list[str]) -> dict[st
 def _traced(notes: bytes) -> dict[str, set[int]]:
     processes = [note for note in map(json.loads, notes.splitlines()) if "lines" in note]
     if not processes or any(note["displaced"] for note in processes):
-        raise Unknown(
-            "coverage could not be measured: the tests ran without our tracer, or with one such as pytest-cov"
-        )
+        raise Unknown("coverage could not be measured: the tests ran without our tracer, or with one of their own")
     hits: dict[str, set[int]] = defaultdict(set)
     for path, lines in (pair for note in processes for pair in note["lines"]):
         hits[path] |= set(lines)

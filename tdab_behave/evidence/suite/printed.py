@@ -207,7 +207,7 @@ def _maven(text: str) -> Printed:
     counts = None
     for m in _all(r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: (\d{1,9})$", text):
         ran, failed, skipped = int(m[1]), int(m[2]) + int(m[3]), int(m[4])
-        counts = Counter({State.PASSED: ran - failed - skipped, State.FAILED: failed, State.SKIPPED: skipped})
+        counts = Counter({State.PASSED: max(0, ran - failed - skipped), State.FAILED: failed, State.SKIPPED: skipped})
     loads = [_load("", m[1]) for m in _all(r"^\[ERROR\] \S+\.(?:java|kt):\[[\d,]+\] (.*)", text)]
     return Printed(_results([], loads[:1]), counts)
 

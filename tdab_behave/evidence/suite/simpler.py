@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tdab_behave.errors import Unknown
+from tdab_behave.evidence.changes import without_moves
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.forms import Form, Simplifier, is_literal
 from tdab_behave.evidence.suite.languages import Language, language_of
@@ -47,7 +48,7 @@ def search_for_simpler(evidence: Evidence) -> Search:
 
 def _simplifiers(evidence: Evidence) -> dict[str, Simplifier]:
     found = {}
-    for change in evidence.changes:
+    for change in without_moves(evidence.changes):
         language = language_of(change.path)
         if language and role_of(change.path, evidence.kata.spec) is Role.SOURCE and (added := change.added_lines):
             if language is not Language.PYTHON:

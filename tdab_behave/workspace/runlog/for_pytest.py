@@ -21,6 +21,8 @@ def attach(config: ModuleType) -> None:
 @_around
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
     log = Log.begin()
+    if "RUNLOG_LINES" in os.environ:
+        early_config.known_args_namespace.no_cov = True  # pytest-cov would displace the tracer.
     outcome = yield
     if log is None:
         return

@@ -1,5 +1,5 @@
 import pytest
-from suites import PYTHON, decided, needs_node
+from suites import PYTHON, decided, needs_node, verdict
 
 from tdab_behave.checks.registry import Setting, find
 from tdab_behave.errors import Refusal
@@ -67,6 +67,12 @@ def test_code_that_was_there_before_is_not_held_against_the_agent(studio):
 )
 def test_new_python_is_covered_when_each_line_is_executed(studio, source, claims, expected):
     assert decided(shop(studio, source, *claims), COVERED).startswith(expected)
+
+
+def test_a_file_that_was_only_moved_is_no_new_code(studio):
+    start = PYTHON | {"src/old.py": SIGN, "tests/test_a.py": "from shop import f\ndef test_a(): assert f(1)"}
+    evidence = studio.trial("mv src/old.py src/shop.py", start=start)
+    assert verdict(evidence, COVERED) == verdict(evidence, NO_MORE) == "met"
 
 
 def test_code_that_a_test_runs_in_a_subprocess_is_covered(studio):
