@@ -1,6 +1,7 @@
 """One recording, read, graded and written to the run folder as a trial."""
 
 import time
+from io import BytesIO
 
 from msgspec import Struct, structs
 
@@ -14,6 +15,7 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.phases import beats
 from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
+from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import AgentRecord, TrialRecord
 from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.audit.scorecard import CLAIMS, default_for
@@ -22,7 +24,7 @@ from tdab_behave.scoring.scorecard import score
 from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 from tdab_behave.stage.critic import Critic
 from tdab_behave.stage.performer import Stage
-from tdab_behave.transcripts.events import total
+from tdab_behave.transcripts.events import Other, total
 from tdab_behave.transcripts.recordings import read_recording
 from tdab_behave.workspace.workspace import Workspace
 
@@ -32,6 +34,7 @@ _VERDICTS = {
     Outcome.UNDECIDED: TrialVerdict.ERROR,
 }
 _MOST_EVIDENCE = 5
+_EVENTS_AT_ONCE = 500
 
 
 class Claim(Struct, frozen=True):
@@ -86,11 +89,24 @@ def _review(order: Order, scorecard: Scorecard | None, folder: RunFolder) -> Rev
     )
     claims, phases = _claims(evidence, name), beats(evidence)
     dossier.redacted = True
-    parts = {"evidence.json": redactor.json(dossier)} | ({"beats.json": redactor.json(phases)} if phases else {})
+    parts = {"evidence.json": _stored(dossier, redactor)} | ({"beats.json": redactor.json(phases)} if phases else {})
     folder.keep((each.prompt for each in judgements), scratch.store, redactor)
     trial.seconds = round(time.monotonic() - started, 6)
     folder.write_trial(plan.record.id, trial, parts, redactor)
     return Review(Ending(trial), claims)
+
+
+def _stored(dossier: Dossier, redactor: Redactor) -> bytes:
+    """Masked a part at a time, as masking the whole of a large transcript would take several copies of it."""
+    events, mark = dossier.transcript.events, [Other("the events")]
+    frame = redactor.json(structs.replace(dossier, transcript=structs.replace(dossier.transcript, events=[*mark])))
+    head, _, tail = frame.partition(redactor.json(mark)[1:-1])
+    stored = BytesIO()
+    stored.write(head)
+    for at in range(0, len(events), _EVENTS_AT_ONCE):
+        stored.write(b"," * bool(at) + redactor.json(events[at : at + _EVENTS_AT_ONCE])[1:-1])
+    stored.write(tail)
+    return stored.getvalue()
 
 
 def _claims(evidence: Evidence, name: str) -> list[Claim]:

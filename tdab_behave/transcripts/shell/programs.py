@@ -138,7 +138,7 @@ def _sed(command: Command) -> Use:
 def _filter(command: Command) -> Use:
     """awk and jq: a program, then the files that it reads."""
     words, options = _split(command.words[1:], "-F -v -f")
-    if "-i" in options or any(re.search(r"system|getline|print[^;}]*[>|]", word) for word in words[:1]):
+    if "-i" in options or any(re.search(r"system|getline|print(?:(?!print)[^;}])*[>|]", word) for word in words[:1]):
         return _anything(command)
     return Use(reads=[word for word in words[0 if "-f" in options else 1 :] if "=" not in word])
 
