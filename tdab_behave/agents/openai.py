@@ -15,9 +15,15 @@ class OpenAiService(Service):
     client = "OpenAI"
     efforts = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
+    @property
+    def _is_own(self) -> bool:
+        return self.profile.price == service.FREE
+
     def structured(self, opening: str, rest: str, schema: dict[str, Any], seconds: float) -> Answer:
         form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
-        return self._create([], [{"role": "user", "content": opening + rest}], seconds, response_format=form)
+        # A small model that samples misquotes. OpenAI's own reasoning models refuse a temperature.
+        options = {"temperature": 0} if self._is_own else {}
+        return self._create([], [{"role": "user", "content": opening + rest}], seconds, response_format=form, **options)
 
     def converse(self, system: str, seconds: float) -> Answer:
         shell = {
@@ -36,11 +42,16 @@ class OpenAiService(Service):
     ) -> Answer:
         if self.profile.effort:
             options["reasoning_effort"] = self.profile.effort
+        if self._is_own:
+            # Ollama reads only this older name, which OpenAI's own reasoning models refuse.
+            options["max_tokens"] = self.max_tokens
 
         def request(client: Any) -> Answer:
             reply = client.chat.completions.create(
                 model=self.profile.model, max_completion_tokens=self.max_tokens, messages=system + messages, **options
             )
+            if "response_format" in options and _cut_in_silence(reply, messages[0]["content"]):
+                raise service.TooLong("the server dropped part of the prompt")
             message = reply.choices[0].message
             calls = {"tool_calls": [call.to_dict() for call in message.tool_calls]} if message.tool_calls else {}
             messages.append({"role": "assistant", "content": message.content or "", **calls})
@@ -64,6 +75,17 @@ class OpenAiService(Service):
                 for call in choice.message.tool_calls or ()
             ),
         )
+
+
+def _cut_in_silence(reply: Any, prompt: str) -> bool:
+    """Ollama drops the start of a long prompt, and answers as if it had not.
+
+    It then counts a round number of tokens, give or take two, by its version. And no whole prompt has fewer than words.
+    """
+    if getattr(reply, "system_fingerprint", None) != "fp_ollama":
+        return False
+    tokens = int(reply.usage.prompt_tokens)
+    return (tokens + 2) % 1024 <= 4 or tokens < len(prompt.split())
 
 
 def _arguments(text: str) -> dict[str, Any]:

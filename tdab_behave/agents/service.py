@@ -141,6 +141,8 @@ class Service(ABC):
         raise self._fault(sdk, result)
 
     def _fault(self, sdk: Any, error: Exception) -> Fault:
+        if isinstance(error, Fault):
+            return error
         if isinstance(error, sdk.APIStatusError):
             status = error.status_code
             message = f"status {status}: {str(error.body or error)[:500]}"

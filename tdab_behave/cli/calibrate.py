@@ -17,13 +17,14 @@ from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
 from tdab_behave.settings import find_project, load_settings
 from tdab_behave.stage.production import Production
+from tdab_behave.workspace.janitor import tidied
 from tdab_behave.workspace.scratch import Scratch
 
 _EXIT_CODES = {ScenarioVerdict.PASSED: 0, ScenarioVerdict.FAILED: 1, ScenarioVerdict.INCONCLUSIVE: 3}
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="RUN", type=Path, help="a run folder")
+    parser.add_argument("folder", metavar="RUN", help="a run's folder or id")
     parser.add_argument("--judge", metavar="PROFILE", help="by default, the judge of tdab.yaml")
     parser.add_argument("--labels", metavar="FILE", type=Path, help="by default, the run's checks in code give them")
     parser.add_argument("--kappa", metavar="LEAST", default=str(Bar.kappa), help="the bar (default: %(default)s)")
@@ -42,15 +43,13 @@ def run(args: Namespace) -> int:
     project = find_project(Path.cwd())
     defines = dict(each.partition("=")[::2] for each in args.defines) | ({"judge": args.judge} if args.judge else {})
     settings = load_settings(project, defines)
-    folder = RunFolder.open(args.folder)
+    folder = RunFolder.named(args.folder, project)
     labels = labels_from_file(args.labels, folder.read()) if args.labels else labels_from_checks(folder.read())
-    production = Production(settings, Scratch(project, confine=settings.confine))
-    try:
+    with tidied(Scratch(project, confine=settings.confine)) as scratch:
+        production = Production(settings, scratch)
         name = production.casting("judge").name
         print(f"Judge: {name}. Labels: {len(labels)}. Budget: ${settings.budget:g}.", file=sys.stderr)
         found = calibrate(production, folder, labels)
-    finally:
-        production.scratch.remove()
     verdict, reason = (ScenarioVerdict.INCONCLUSIVE, found.stopped) if found.stopped else found.agreement.against(bar)
     if args.json:
         print(json.dumps({"judge": name, "verdict": verdict, "reason": reason, **_as_data(found)}, indent=1))

@@ -1,6 +1,7 @@
 """Putting a judge to stored trials whose right answers are known."""
 
 import copy
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
@@ -10,6 +11,7 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.experiments.agreement import Agreement
 from tdab_behave.experiments.labels import Label
 from tdab_behave.judge.judge import appoint
+from tdab_behave.processes.notices import announce
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.scoring.verdicts import Outcome, Verdict
 from tdab_behave.stage.production import Production
@@ -17,6 +19,7 @@ from tdab_behave.transcripts.events import Usage, total
 from tdab_behave.workspace.kata import Kata
 
 MOST_UNPRICED_CALLS = 200
+_PROGRESS_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,17 @@ def calibrate(production: Production, folder: RunFolder, labels: list[Label]) ->
 
     cases: dict[tuple[str, Outcome], tuple[Label, Verdict]] = {}
     paid: list[Usage] = []
-    waiting, stopped = iter(labels), None
+    waiting, stopped, heard, told = iter(labels), None, 0, time.monotonic()
     with ThreadPoolExecutor(settings.jobs) as threads:
         while (batch := list(islice(waiting, settings.jobs))) and not (stopped := _cap(production, paid)):
             for label, verdict in threads.map(hear, batch):
                 assert verdict.judgement
                 cases.setdefault((verdict.judgement.prompt, label.outcome), (label, verdict))
                 paid += [] if verdict.judgement.stored else [verdict.judgement.usage]
+            heard += len(batch)
+            if time.monotonic() - told > _PROGRESS_SECONDS:
+                announce(f"{heard} of {len(labels)} judged")
+                told = time.monotonic()
     return Calibration(list(cases.values()), total(paid), stopped)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 
 import pytest
 from judging import CRITERION, QUOTE, judge_with, reply, shell, trial
@@ -93,6 +94,28 @@ def test_evidence_that_the_service_finds_too_long_is_shortened_until_it_fits(scr
     assert "shortened" in verdict.judgement.shortened
     with pytest.raises(Fault, match="context is too small"):
         judge_with(serve(too_long).profile(), scratch)
+
+
+@pytest.mark.parametrize("window", [2048, 2047, 2050, 1500])
+def test_a_verdict_on_a_prompt_that_ollama_cut_in_silence_is_not_believed(scratch, window):
+    def ollama(body):
+        tokens = len(body["messages"][0]["content"]) // 3
+        message = {"role": "assistant", "content": reply("met" if tokens > window else "unmet")}
+        choices = [{"index": 0, "finish_reason": "stop", "message": message}]
+        usage = {"prompt_tokens": min(tokens, window), "completion_tokens": 9}
+        return as_json({"model": "small", "system_fingerprint": "fp_ollama", "choices": choices, "usage": usage})
+
+    with closing(ModelService("openai", ollama)) as service:
+        verdict = judge_with(service.profile(), scratch, trial(scratch, shell("cat log", "a " * 9000)))
+    assert (verdict.outcome, "shortened" in verdict.judgement.shortened) == ("unmet", True)
+
+
+@pytest.mark.parametrize(("price", "extra"), [(Price(0, 0), {"temperature": 0, "max_tokens": 1000}), (None, {})])
+def test_only_a_free_server_gets_what_reasoning_models_refuse(scratch, price, extra):
+    with closing(ModelService("openai", reply())) as service:
+        judge_with(service.profile(price=price, context=4000), scratch)
+    sent = service.requests[0].json
+    assert {key: sent[key] for key in ("temperature", "max_tokens") if key in sent} == extra
 
 
 @pytest.mark.parametrize(
