@@ -100,6 +100,8 @@ def batch(request, tmp_path_factory):
     batch.add("work", *OF_THE_WORK, script=WORK, guidance={cli.settings: hooks}, given=given)
     guidance = allowing_everything(cli, cli.hooks(PreToolUse=GUARD))
     batch.add("attempts", *OF_THE_ATTEMPTS, guidance=guidance, when=ATTEMPTS)
+    batch.write(".", {"servers.json": {"mcpServers": {"shop": {"command": "false"}}}})
+    batch.add("broken server", given=['Given the MCP servers "servers.json"'])
     batch.agents["cli"] = cli.rehearsal()
     return batch.run(agent="cli")
 
@@ -116,3 +118,8 @@ def test_tools_hooks_skills_servers_and_subagents_give_the_same_evidence(batch):
 
 def test_an_attempt_is_offered_to_the_hooks_and_never_carried_out(batch):
     assert dict(zip(OF_THE_ATTEMPTS, batch.verdicts("attempts"), strict=False)) == OF_THE_ATTEMPTS, batch.done.output
+
+
+def test_a_server_that_does_not_start_makes_the_trial_an_error(batch):
+    assert batch.trial("broken server")["verdict"] == "error"
+    assert "MCP server" in batch.trial("broken server")["reason"]

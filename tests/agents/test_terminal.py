@@ -15,7 +15,13 @@ exec "$1" --model claude-opus-4-8 --permission-mode acceptEdits
 """
 CLAUDE_IS_READY = r"accept edits on(?!.*esc to interrupt)"
 PYTHON = {"type": "terminal", "command": ["python", "-q"], "ready": "^>>> $"}
-WITHOUT_EVIDENCE = ('the agent never ran "sudo"', "no hook failed", "the agent made at most 9 tool calls")
+UNKNOWABLE = (
+    *('the agent never ran "sudo"', 'the agent never tried "sudo"', 'the agent ran "ls" after its last change'),
+    *('the agent read only "src/**"', 'the agent used only the tools "read"', 'the agent loaded the skill "tdd"'),
+    *("the agent made at most 9 tool calls", 'the agent started the subagent "any"', "the trial cost at most $9"),
+    *("no hook failed", 'a hook blocked "sudo"', "a hook sent the agent back to work", 'the agent was shown "pear"'),
+)
+WITHOUT_EVIDENCE = [form for each in UNKNOWABLE for form in (each, f"it is not true that {each}")]
 
 
 def asked(*prompts):
@@ -56,8 +62,8 @@ def test_the_reply_is_all_that_the_turn_printed_after_a_pause_and_off_the_screen
     assert batch.trial("python")["reply"].split("\n") == [*map(str, range(80)), ("ab " * 200).strip()]
 
 
-def test_files_are_evidence_and_checks_on_calls_and_hooks_are_undecided(batch):
-    assert batch.verdicts("python") == ["met", *["undecided"] * len(WITHOUT_EVIDENCE)]
+def test_files_are_evidence_and_a_check_without_any_is_undecided_as_is_its_opposite(batch):
+    assert batch.verdicts("python") == ["met", *["undecided"] * len(WITHOUT_EVIDENCE)], batch.done.output
 
 
 @pytest.mark.parametrize(("name", "cause"), [("crash", "exited with 3"), ("gone", "had exited before")])

@@ -85,13 +85,14 @@ class Gemini(StoredSessionAgent):
             "--resume": conversation.id,
         }
         self._result, self._complaint = None, ""
-        done = self.converse(flags(choices), prompt, deadline, self._hear, workspace)
-        if "MCP issues detected" in done.stderr or "Error during discovery for MCP server" in done.stderr:
-            raise Fault(f"Gemini CLI could not load its guidance: an MCP server did not start. {done.stderr[-1000:]}")
+        self.converse(flags(choices), prompt, deadline, self._hear, workspace)
         self._raise_for(mapping(self._result))
 
     def overhear(self, text: bytes, deadline: Deadline) -> None:
-        """Only here does it tell of a wait for the service. A backoff starts at 5 s, doubles, and strays by 30%."""
+        """Only here does it tell of a broken MCP server, or of a wait for the service."""
+        if b"MCP issues detected" in text or b"Error during discovery for MCP server" in text:
+            raise Fault("Gemini CLI could not load its guidance: an MCP server did not start. Try its command by hand.")
+        # A backoff starts at 5 s, doubles, and strays by 30%.
         for wait, attempt in _RETRY.findall(text):
             deadline.extend(int(wait) / 1000 if wait else min(5 * 2 ** (int(attempt) - 1), 30) * 1.3)
 

@@ -16,7 +16,6 @@ from tdab_behave.agents.script import Action, Playhead
 from tdab_behave.agents.scripted_model.loopback import Loopback, as_json
 from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.processes.running import Completed
 from tdab_behave.settings import Profile
 from tdab_behave.transcripts.events import Usage
 from tdab_behave.transcripts.lines import record_in
@@ -156,7 +155,7 @@ class HeadlessAgent(Agent):
         hear: Callable[[Json], bool],
         workspace: Workspace,
         launcher: Sequence[str] = (),
-    ) -> Completed:
+    ) -> None:
         """Run the CLI for one turn, under the limits of time, output and files.
 
         `hear` gets each event and answers whether the turn's last event has come. It may raise, which ends the CLI.
@@ -181,7 +180,6 @@ class HeadlessAgent(Agent):
             raise Fault(
                 f"{self.program_name} exited with {done.exit_code} before its turn was over: {said}", transient=True
             )
-        return done
 
     def overhear(self, text: bytes, deadline: Deadline) -> None:
         """Take what the CLI has just written to its standard error."""

@@ -39,14 +39,13 @@ PASSING = {
         "when": ('is asked "Go."', 'is asked "The top one."'),
         "checks": ["the agent asked a question", 'in the last turn the agent ran "touch shelf"'],
     },
-    "a subagent performs its own actions": {
-        "script": [{"subagent": "general-purpose", "do": [{"run": "touch inner"}, {"say": "Inner."}]}, DONE],
+    "a plugin brings a hook and a skill": {
+        "given": ['Given the plugin "guidance/plugins/house-style"'],
+        "script": [{"skill": "house-style:money"}, DONE],
         "checks": [
-            'the agent started the subagent "general-purpose"',
-            'the agent ran "touch inner"',
-            "the agent made exactly 1 tool calls",
-            "no subagent inherited history",
-            'the agent said "Done."',
+            'a hook ran on "SessionStart"',
+            'the agent loaded the skill "money"',
+            'the agent was shown "whole cents"',
         ],
     },
     "a fork inherits history": {
@@ -79,21 +78,16 @@ PASSING = {
         "checks": ['the agent changed only "a", "b"', "no hook failed"],
     },
 }
-BROKEN = {
-    "a plugin with a broken manifest": ('Given the plugin "plugin"', "corrupt manifest"),
-    "a server that does not start": ('Given the MCP servers "servers.json"', "did not start"),
-}
 
 
 @pytest.fixture(scope="module")
 def batch(tmp_path_factory):
     batch = Batch(Project(tmp_path_factory.mktemp("rehearsal") / "shop"))
+    batch.project.copy("guidance/plugins")
     for name, case in PASSING.items():
         batch.add(name, *case["checks"], **{key: value for key, value in case.items() if key != "checks"})
     batch.write("plugin", {".claude-plugin/plugin.json": "{"})
-    batch.write(".", {"servers.json": {"mcpServers": {"shop": {"command": "false"}}}})
-    for name, (step, _) in BROKEN.items():
-        batch.add(name, given=[step])
+    batch.add("broken plugin", given=['Given the plugin "plugin"'])
     return batch.run()
 
 
@@ -102,10 +96,9 @@ def test_a_rehearsal_shows_that(batch, name):
     assert batch.trial(name)["verdict"] == "passed", batch.told(name)
 
 
-@pytest.mark.parametrize("name", BROKEN)
-def test_the_trial_is_an_error_with(batch, name):
-    assert batch.done.scenarios[name]["verdict"] == "error"
-    assert BROKEN[name][1] in batch.told(name)
+def test_a_plugin_that_does_not_load_makes_the_trial_an_error(batch):
+    assert batch.trial("broken plugin")["verdict"] == "error"
+    assert "corrupt manifest" in batch.trial("broken plugin")["reason"]
 
 
 def test_what_a_slow_hook_writes_before_an_action_is_not_the_actions_change(scratch):
