@@ -43,7 +43,9 @@ def _probes(python: Path) -> Path:
 def probe_environment(env: Mapping[str, str], room: Path, project: Path, logs: Path) -> dict[str, str]:
     """What to add to a workspace's environment, so that test runners log their runs in the folder `logs`."""
     probes = str(_probes(python_beside(room)))
-    return {
+    # `uv run` takes a copied environment for a stale one, and would rebuild it over the network at every run.
+    settled = {"UV_NO_SYNC": env.get("UV_NO_SYNC", "1")} if (project / ".venv").is_dir() else {}
+    return settled | {
         "RUNLOG_DIR": str(logs),
         "RUNLOG_ROOT": str(project),
         "PYTHONPATH": os.pathsep.join(filter(None, [env.get("PYTHONPATH"), probes])),
