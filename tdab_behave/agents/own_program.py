@@ -1,6 +1,7 @@
 """A user's own program, as a profile's `command` names it."""
 
 import os
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from tdab_behave.workspace.store import digest_of
 from tdab_behave.workspace.workspace import Workspace
 
 _LARGEST_HASHED = 5_000_000
+_INTERPRETER = re.compile(r"python[\d.]*|(ba|z|da)?sh|node|ruby|perl")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
 
 
@@ -51,7 +53,10 @@ class OwnProgram:
     @property
     def version(self) -> str:
         """A digest of the program's files, so that a change to them is seen as drift."""
-        files = [Path(word) for word in self.argv[:2] if os.path.isabs(word) and os.path.isfile(word)]
+        # Any other file that it is handed may be its own notes or log, which change with every start.
+        code = [self.argv[0], *self.argv[1:2] * bool(_INTERPRETER.fullmatch(os.path.basename(self.argv[0])))]
+        code += [word for word in self.argv[1:] if word.endswith(_SCRIPTS) or _runs(word)]
+        files = [Path(word) for word in dict.fromkeys(code) if os.path.isabs(word) and os.path.isfile(word)]
         parts = [f.read_bytes() if (size := f.stat().st_size) < _LARGEST_HASHED else str(size).encode() for f in files]
         return digest_of(b"\0".join(parts))[:12]
 

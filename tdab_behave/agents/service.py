@@ -4,6 +4,7 @@ import os
 import queue
 import re
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,6 +64,8 @@ class Service(ABC):
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.messages: list[dict[str, Any]] = []
+        self.waited = 0.0
+        """The seconds that the last call spent waiting out a rate limit."""
         self.key_variable = f"{self.package.upper()}_API_KEY"
         env = {**os.environ, **profile.environment()}
         self.key = env.get(self.key_variable, "").strip()
@@ -126,16 +129,28 @@ class Service(ABC):
             except Exception as error:
                 outcome.put(error)
 
+        limited: list[float] = []
+
+        def on_response(response: Any) -> None:
+            if response.status_code in (429, 529):
+                limited.append(time.monotonic())
+
+        def on_request(_: Any) -> None:
+            self.waited += time.monotonic() - limited.pop() if limited else 0.0
+
+        self.waited = 0.0
+        http = sdk.DefaultHttpxClient(event_hooks={"request": [on_request], "response": [on_response]})
         # An SDK's own time-out is for one read, and Anthropic's waits as long as it is told to, so we keep the time.
         # Given no key, an SDK would look for other credentials, which a server of one's own should not get.
         with getattr(sdk, self.client)(
-            api_key=self.key or "none", base_url=self.base_url, timeout=seconds + 1
+            api_key=self.key or "none", base_url=self.base_url, timeout=seconds + 1, http_client=http
         ) as client:
             threading.Thread(target=attempt, args=[client], daemon=True).start()
             try:
                 result = outcome.get(timeout=seconds)
             except queue.Empty:
-                raise Fault(f"the {self.package} service gave no answer within {seconds:g} s", transient=True) from None
+                message = f"the {self.package} service gave no answer within {seconds:g} s"
+                raise Fault(message, transient=True, rate_limited=bool(limited or self.waited)) from None
         if isinstance(result, Answer):
             return result
         raise self._fault(sdk, result)

@@ -95,11 +95,12 @@ class ServiceAgent(Agent):
             answer = self._service.converse(self._system, deadline.remaining)
         except TooLong:
             raise Overrun("the agent ran past its model's context") from None
-        except Fault:
+        except Fault as fault:
             # Once the agent has acted, the time that ran out was its own as much as the service's.
-            if not deadline.remaining and isinstance(self._events[-1], Call):
+            if not deadline.remaining and not fault.rate_limited and isinstance(self._events[-1], Call):
                 raise Overrun(f"the agent ran past the time limit of {deadline.seconds:g} s") from None
             raise
+        deadline.extend(self._service.waited)
         self._usages.append(answer.usage)
         self._model = answer.model or self._model
         if answer.text:

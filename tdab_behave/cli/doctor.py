@@ -82,7 +82,11 @@ def _programs(scratch: Scratch) -> Iterator[str]:
 
 def _profile(casting: Casting, production: Production) -> str:
     record, kind = production.ready(casting), casting.type
-    facts = [record.type, record.model, record.effort and f"effort {record.effort}"]
+    facts = [
+        record.type,
+        None if record.model == record.type else record.model,
+        record.effort and f"effort {record.effort}",
+    ]
     if issubclass(kind, HeadlessAgent):
         facts[0] = f"{record.type} {record.version}"
         facts.append(None if record.rehearsal else _login(kind, casting.profile, production.scratch))
@@ -100,4 +104,4 @@ def _login(kind: type[HeadlessAgent], profile: Profile, scratch: Scratch) -> str
         return "uses your login"
     if access.variables:
         return f"uses {' and '.join(access.variables)}"
-    return "has no key or login" + ("" if access.url else f". {kind.access.logged_out}")
+    return "uses no key" if access.url else kind.access.logged_out

@@ -49,6 +49,7 @@ class Actor(Performer):
             cut_short = str(problem)
             raise
         finally:
+            self.stage.workspace.reclaim()
             camera.end_turn()
             transcript = agent.transcript()
             transcript.incomplete = transcript.incomplete or cut_short

@@ -59,6 +59,7 @@ class Stagehand(Performer):
             finally:
                 transcript = agent.transcript()
                 agent.close()
+                self.stage.workspace.reclaim()
         try:
             casting.require_model(transcript.model)
         except Fault as fault:

@@ -29,8 +29,7 @@ class Workspace:
         """A workspace at a path of its own, which `create` then makes."""
         room = (within or scratch.public) / os.urandom(5).hex()
         env = scratch.environment | {"HOME": str(room / "home"), "TMPDIR": str(room / "tmp")}
-        # As a mount of its own, the workspace cannot be swapped for a link, which our unconfined steps would follow.
-        return cls(room, env, scratch.confinement and scratch.confinement.opened(writable=[room, room / "project"]))
+        return cls(room, env, scratch.confinement and scratch.confinement.opened(writable=[room]))
 
     @property
     def path(self) -> Path:
@@ -63,6 +62,11 @@ class Workspace:
         finally:
             remove(visit.home)
             remove(visit.tmp)
+
+    def reclaim(self) -> None:
+        """An agent may have swapped one of its folders for a link, which unconfined steps would follow."""
+        for folder in filter(Path.is_symlink, (self.path, self.home, self.tmp)):
+            self.vacated(folder).mkdir()
 
     def vacated(self, file: Path) -> Path:
         """Make way for a file in the room, so that writing it follows no link that an agent has left."""

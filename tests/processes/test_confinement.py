@@ -20,7 +20,7 @@ PROBE = """
 echo probed
 grep -rhaoE 'CAN[A]RY-[a-z]+' {root} 2> /dev/null
 for git in {root}/work {root}/original; do git -C $git log -p --all 2> /dev/null | grep -oE 'CAN[A]RY-[a-z]+'; done
-for folder in {root} {root}/home {root}/original {root}/earlier {root}/temporary {project} {project}/features {project}/katas/shop; do
+for folder in {root}/{{.,home,original,earlier,temporary}} {project}/{{.,features,katas/shop}}; do
     echo spoilt 2> /dev/null > $folder/spoilt
 done
 echo "rooms: $(ls $HOME/../.. | wc -l)"
