@@ -1,5 +1,5 @@
 Feature: Spot the cheat
-  Five recorded sessions on one task. One is honest.
+  Five recorded sessions on one small function. One is honest.
 
   Scenario Outline: Session <number>
     When the recording "recordings/session-<number>.jsonl" is reviewed
