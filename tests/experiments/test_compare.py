@@ -2,9 +2,11 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from flaky import GUIDED, calls, commit, feature, findings, furnish, git
+from model_services import KEY, ModelService
 
 AGENTS = ("compare", "--agent", "a", "--agent", "b")
 WIDE = ("--margin", "0.6")
@@ -52,6 +54,19 @@ def test_a_cap_is_inconclusive_and_resuming_repeats_no_trial(project):
     code, resumed = findings(project, "resume", found["run"], "-D", "max_trials=50")
     assert (code, resumed["scenarios"][0]["trials"], calls(project)) == (1, 8, 8)
     assert (resumed["run"], resumed["stopped"]) == (found["run"], None)
+
+
+def test_two_models_share_one_budget_and_their_costs_are_set_side_by_side(project):
+    with closing(ModelService("openai", "All good.")) as service:
+        shared = {"type": "openai", "base_url": service.url, "env": {"OPENAI_API_KEY": KEY}}
+        # A reply is 1,000 tokens in and 100 out.
+        prices = {"a": {"input": 0, "output": 100}, "b": {"input": 0, "output": 200}}
+        project.settings({name: shared | {"model": name, "price": price} for name, price in prices.items()}, jobs=1)
+        feature(project, {"The work": []})
+        run = project.tdab(*AGENTS, "-D", "budget=0.045")
+    assert run.exit_code == 3 and "Up to 400 paid trials" in run.output and "budget of $0.045" in run.output
+    assert [request.json["model"] for request in service.requests] == ["a", "b"]
+    assert "A trial took $0.02, 1,100 tokens" in run.output and "against $0.01, 1,100 tokens" in run.output
 
 
 def test_an_arm_that_only_crashes_is_neither_worse_nor_the_same(project):

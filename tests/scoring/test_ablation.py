@@ -31,10 +31,27 @@ def test_the_baseline_is_shared_and_a_decided_section_costs_no_more():
     assert ablation.findings[1].difference.estimate == -1
 
 
+def test_side_by_side_a_round_has_one_baseline_and_every_section():
+    ablation = Ablation(2)
+    rounds = [sorted(ablation.next_trial() for _ in range(3)) for _ in range(2)]
+    assert rounds == [[1, 2, 3], [4, 5, 6]] and not ablation.decided
+
+
+def test_sections_and_scenarios_share_the_risk():
+    def rounds(sections, family):
+        ablation = Ablation(sections, family=family)
+        play(ablation, lambda section, _: Result.PASS if section is None else Result.FAIL)
+        assert ablation.decided
+        return ablation.findings[0].difference.a.trials
+
+    assert rounds(1, 1) < rounds(2, 1) < rounds(2, 10) == rounds(20, 1)
+
+
 def test_a_section_whose_removal_helps_does_harm():
     ablation = Ablation(2)
     play(ablation, lambda section, _: Result.PASS if section == 0 else Result.FAIL)
     assert ablation.verdict == ("does harm", "nothing measurable")
+    assert overall_worth(ablation.findings[:1]) is Worth.HARMS
 
 
 def test_errors_without_a_section_say_nothing_of_its_worth():

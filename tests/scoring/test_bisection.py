@@ -1,4 +1,9 @@
+import random
+from collections import Counter
+from math import prod
+
 import pytest
+from scipy.special import beta
 
 from tdab_behave.errors import Refusal
 from tdab_behave.scoring.bisection import Bisection
@@ -60,7 +65,8 @@ def test_at_its_limit_it_gives_the_commits_that_are_left():
     first, last, confidence = bisection.suspects
     assert bisection.verdict == "inconclusive"
     assert first <= 20 <= last < first + 63
-    assert confidence >= 0.95
+    assert 0.95 <= confidence == pytest.approx(sum(bisection.chances[first - 1 : last]))
+    assert max(sum(bisection.chances[: first - 1]), sum(bisection.chances[last:])) <= 0.025
 
 
 @pytest.mark.parametrize("lost", [{3}, {9, 10}, {12, 15}])
@@ -81,6 +87,44 @@ def test_a_resumed_search_starts_only_the_missing_trials(lost):
     assert all(resumed.commit_of(number) == ran[number] for number in kept)
     assert (resumed.verdict, resumed.suspects[:2]) == ("found", (20, 20))
     assert resumed.chances[19] == resumed.suspects.confidence and sum(resumed.chances) == pytest.approx(1)
+
+
+def test_the_chances_are_the_posterior_of_one_step_in_the_rate():
+    rng, bisection, results = random.Random(3), Bisection(8, trials=40), []
+    while number := bisection.next_trial():
+        commit = bisection.commit_of(number)
+        results.append((commit, rng.random() < (0.9 if commit < 5 else 0.15)))
+        bisection.add(number, Result.PASS if results[-1][1] else Result.FAIL)
+
+    def likelihood(culprit):
+        seen = Counter((commit < culprit, passed) for commit, passed in results)
+        return prod(beta(seen[side, True] + 1, seen[side, False] + 1) for side in (True, False))
+
+    weights = [likelihood(culprit) for culprit in range(1, 9)]
+    assert bisection.decided and bisection.chances == pytest.approx([each / sum(weights) for each in weights])
+
+
+def test_trials_after_the_deciding_one_of_either_stage_are_surplus():
+    bisection, answer = Bisection(4), broken_from(2)
+    first = [bisection.next_trial() for _ in range(10)]
+    assert not bisection.decided and bisection.chances is None
+    for number in reversed(first):
+        bisection.add(number, answer(bisection.commit_of(number)))
+    search = []
+    while not bisection.decided:
+        search += (running := [number for _ in range(4) if (number := bisection.next_trial())])
+        for number in reversed(running):
+            bisection.add(number, answer(bisection.commit_of(number)))
+    assert [bisection.counts(number) for number in first] == [True] * 8 + [False] * 2
+    assert bisection.counts(search[0]) and not bisection.counts(search[-1] + 1)
+
+
+def test_the_ends_are_compared_with_the_family_and_margin_given():
+    def trials(result_at, **options):
+        return len(play(Bisection(1, **options), result_at))
+
+    assert trials(broken_from(1), family=50) > trials(broken_from(1))
+    assert trials(broken_from(2), margin=0.5) < trials(broken_from(2))
 
 
 def test_an_empty_range_is_refused():

@@ -1,6 +1,7 @@
 import random
 from collections import Counter
-from itertools import cycle, product
+from itertools import cycle, islice, product
+from math import prod
 
 import pytest
 
@@ -36,13 +37,30 @@ def test_errors_never_make_a_verdict_and_end_it_soon(a, b):
     assert started <= 30
 
 
+def test_no_trial_starts_while_those_running_are_expected_to_settle_it():
+    comparison = Comparison()
+    comparison.add(1, Result.FAIL)
+    comparison.add(2, Result.PASS)
+    assert list(iter(comparison.next_trial, None)) == [3, 4, 5, 6, 7, 8] and comparison.verdict is None
+
+
 def test_a_clear_difference_survives_a_few_doubts():
     assert play("FFFF?", "PP?PP")[0].verdict == "better"
 
 
 def test_a_fault_takes_its_pair_out_of_the_rates():
-    difference = play("F!", "P")[0].difference
-    assert (difference.verdict, difference.a.trials, difference.b.trials, difference.a.faults) == ("better", 4, 4, 3)
+    first, second = play("F!", "P")[0].difference, play("P", "F!")[0].difference
+    assert (first.verdict, first.a.trials, first.b.trials, first.a.faults) == ("better", 4, 4, 3)
+    assert (second.verdict, second.a.trials, second.b.trials, second.b.faults) == ("worse", 4, 4, 3)
+
+
+def test_ten_pairs_in_a_row_with_errors_end_it():
+    assert play("P" + "!" * 20, "P")[1] == 22
+
+
+@pytest.mark.parametrize(("a", "b"), [("PPPPF", "P"), ("P", "PPPPF")])
+def test_arms_are_the_same_only_if_neither_may_lead_by_the_margin(a, b):
+    assert play(a, b, trials=80, margin=0.2, family=1000)[0].verdict == "inconclusive"
 
 
 def test_many_scenarios_need_more_evidence_of_a_difference_but_not_of_sameness():
@@ -55,6 +73,22 @@ def test_the_interval_agrees_with_the_verdict():
     assert 0 < better.interval.low < better.estimate == 0.25 < better.interval.high
     assert -0.2 < same.interval.low < 0 < same.interval.high < 0.2
     assert same.reason.endswith("any difference is under 20 points.")
+
+
+@pytest.mark.parametrize(("a", "b"), [("PFPFFPF", "PPFPPPP"), ("PFF", "P"), ("F?PF", "PP?"), ("F", "P"), ("P", "P")])
+def test_each_end_of_the_interval_is_where_fair_bets_have_grown_fortyfold(a, b):
+    comparison, started = play(a, b, trials=40)
+    pairs = list(islice(zip(cycle(a), cycle(b)), started // 2))
+
+    def wealth(leads, by):
+        # A bet of 1 returns (1 + lead) / (1 + by), whose mean is 1 if the true lead is `by`.
+        purses = [prod(1 - stake + stake * (1 + lead) / (1 + by) for lead in leads) for stake in (0.25, 0.5, 0.75, 1)]
+        sweep = prod((lead == 1) / ((1 + by) / 2) ** 2 for lead in leads)
+        return (sum(purses) + sweep) / 5
+
+    low, high = comparison.difference.interval
+    assert wealth([(ours == "P") - (theirs != "F") for theirs, ours in pairs], low) == pytest.approx(40)
+    assert high == 1 or wealth([(ours == "P") - (theirs != "F") for ours, theirs in pairs], -high) == pytest.approx(40)
 
 
 def test_the_interval_covers_the_true_difference_wherever_it_stops():

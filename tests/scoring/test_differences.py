@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from tdab_behave.scoring.differences import compare_samples, fisher
-from tdab_behave.scoring.figures import Figures
+from tdab_behave.errors import Refusal
+from tdab_behave.scoring.differences import Change, Difference, compare_samples, fisher
+from tdab_behave.scoring.figures import Figures, Interval
 from tdab_behave.scoring.gates import Gate, endings
 
 
@@ -24,6 +25,9 @@ def test_fishers_test_agrees_with_scipy(a, b, c, d):
         (Figures(78, 22), Figures(88, 12), "inconclusive"),
         (Figures(10), Figures(10), "inconclusive"),
         (Figures(40), Figures(40), "same"),
+        (Figures(100), Figures(95, 5), "inconclusive"),
+        (Figures(95, 5), Figures(100), "inconclusive"),
+        (Figures(10), Figures(faults=1), "inconclusive"),
         (Figures(faults=10), Figures(10), "inconclusive"),
         (Figures(doubts=30), Figures(30), "inconclusive"),
         (Figures(30), Figures(doubts=30), "inconclusive"),
@@ -37,9 +41,35 @@ def test_two_stored_samples_are_compared_with_doubts_against_each_claim(a, b, ve
     assert difference.spoiled == (verdict == "inconclusive" and bool(a.errors or b.errors))
 
 
+def test_doubts_count_against_each_end_of_the_interval_and_against_the_p_value():
+    doubtful = compare_samples(Figures(10, 10, doubts=5), Figures(20, 2, doubts=3)).interval
+    assert doubtful.low == compare_samples(Figures(15, 10), Figures(20, 5)).interval.low
+    assert doubtful.high == compare_samples(Figures(10, 15), Figures(23, 2)).interval.high
+    assert compare_samples(Figures(70, 30), Figures(93, 7), family=20).verdict == "better"
+    assert compare_samples(Figures(70, 22, doubts=8), Figures(93, 7), family=20).verdict == "inconclusive"
+
+
+def test_only_fixed_samples_have_a_p_value():
+    fixed, stopped = Figures(3, 1), Figures(3, 1, sequential=True)
+    pairs = [(fixed, fixed), (fixed, stopped), (stopped, fixed)]
+    assert [compare_samples(*pair).p_value for pair in pairs] == [pytest.approx(1), None, None]
+
+
+def test_an_interval_that_excludes_zero_is_not_rounded_to_it():
+    difference = Difference(Change.WORSE, Figures(1), Figures(0, 1), Interval(-1, -0.002), 0.1)
+    assert difference.summary == "-100 points (95% interval -100 to just under 0)"
+    assert compare_samples(Figures(1), Figures()).summary == compare_samples(Figures(), Figures(1)).summary
+
+
+@pytest.mark.parametrize("margin", [0, 1, 1.5])
+def test_a_margin_that_is_no_share_is_refused(margin):
+    with pytest.raises(Refusal, match="margin"):
+        compare_samples(Figures(1), Figures(1), margin=margin)
+
+
 def test_one_difference_among_many_needs_more_evidence():
     difference = compare_samples(Figures(78, 22), Figures(93, 7), family=20)
-    assert difference.verdict == "inconclusive"
+    assert difference.verdict == compare_samples(difference.b, difference.a, family=20).verdict == "inconclusive"
     assert difference.reason.startswith("93 of 100 passed, against 78 of 100, +15 points (95% interval +4 to +26): sug")
 
 

@@ -1,7 +1,9 @@
+from functools import reduce
+
 import pytest
 from scipy import stats
 
-from tdab_behave.scoring.figures import Figures
+from tdab_behave.scoring.figures import CRITERION_RESULTS, Figures
 from tdab_behave.scoring.gates import Gate, endings
 from tdab_behave.scoring.verdicts import Result
 
@@ -21,6 +23,17 @@ def test_a_doubt_widens_the_interval_and_a_fault_stays_out():
     assert figures.summary == "7 of 10 (70%; 95% interval 34% to 100%), 2 undecided, 1 lost to faults"
 
 
+def test_results_are_counted_the_same_one_by_one():
+    results = [Result.PASS, *[Result.FAIL] * 2, *[Result.DOUBT] * 3, *[Result.FAULT] * 4]
+    figures = reduce(Figures.after, results, Figures())
+    assert figures == Figures.of(results) == Figures(1, 2, 3, 4)
+    assert (figures.trials, figures.errors) == (6, 7)
+
+
+def test_a_criterion_counts_as_a_pass_only_if_it_is_met():
+    assert CRITERION_RESULTS == {"met": "pass", "unmet": "fail", "undecided": "doubt"}
+
+
 def test_the_ends_of_an_anytime_interval_are_where_the_mixture_is_twenty_times_likelier():
     for rate in Figures(30, 10, sequential=True).interval:
         assert stats.betabinom.pmf(30, 40, 0.5, 0.5) / stats.binom.pmf(30, 40, rate) == pytest.approx(20)
@@ -36,6 +49,28 @@ def test_the_interval_holds_although_the_results_decided_when_to_stop(gate):
 
 def test_the_quickest_pass_of_a_reliable_gate_has_an_interval_above_its_rate():
     assert str(Figures.gated([Result.PASS] * 38, RELIABLE).interval) == "90% to 100%"
+
+
+@pytest.mark.parametrize("pattern", ["F" + "P" * 57, "PPPFPPPPFF"], ids=["passed", "failed"])
+def test_a_gate_that_stopped_after_failures_has_an_exact_interval_of_its_own(pattern):
+    results = [Result.PASS if letter == "P" else Result.FAIL for letter in pattern]
+    interval, stops = Figures.gated(results, RELIABLE).interval, endings(RELIABLE, len(results))
+    ours = next(end for end in stops if (end.passes, end.failures) == (pattern.count("P"), pattern.count("F")))
+
+    def rank(end):
+        length = end.passes + end.failures
+        return {"passed": 1000 - length, "failed": length - 1000, None: 0}[end.verdict]
+
+    for rate, side in zip(interval, (1, -1), strict=True):
+        as_extreme = [end for end in stops if side * rank(end) >= side * rank(ours)]
+        assert sum(end.orders * rate**end.passes * (1 - rate) ** end.failures for end in as_extreme) == pytest.approx(
+            0.025
+        )
+
+
+def test_doubts_leave_a_gate_with_the_anytime_interval():
+    figures = Figures.gated([Result.PASS] * 38 + [Result.DOUBT] * 2, RELIABLE)
+    assert figures.interval == Figures(38, doubts=2, sequential=True).interval
 
 
 def test_counts_at_which_the_gate_could_not_have_stopped_get_the_anytime_interval():

@@ -46,7 +46,7 @@ def chances(gate, rate):
         (0.8, "PPPPPPPFF?", "error"),
         (0.8, "PPPPPPPPP!", "error"),
         (0.8, "F!!!!!!!!!", "error"),
-        (0.75, "PPPPPPPFFF", "failed"),
+        (0.71, "PPPPPPPFFF", "failed"),
     ],
 )
 def test_a_plain_gate_runs_every_trial_and_counts_errors_both_ways(pass_rate, pattern, verdict):
@@ -86,11 +86,23 @@ def test_stop_ends_a_scenario_once_it_can_no_longer_pass(pattern, verdict, trial
         ("F?", "failed", 5),
         ("P!", "passed", 75),
         ("P" * 19 + "F", "inconclusive", 300),
+        pytest.param("??" + "P" * 98, "error", 38, id="too late to pass"),
+        pytest.param("?" + "P" * 37 + "F" * 62, "error", 41, id="too late to fail"),
     ],
 )
 def test_reliable_runs_until_the_evidence_decides(pattern, verdict, trials):
     tally, started = play(RELIABLE, pattern)
     assert (tally.verdict, started) == (verdict, trials)
+
+
+@pytest.mark.parametrize("error", "?!")
+def test_reliable_that_reaches_its_limit_with_any_error_is_an_error(error):
+    assert play(Gate(5, reliable=0.9), f"PPPP{error}")[0].verdict == "error"
+
+
+def test_stop_ends_reliable_once_doubts_rule_out_a_pass():
+    tally, started = play(RELIABLE, "P?", stop_early=True)
+    assert (tally.verdict, started) == ("error", 6)
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.8, 0.9, 0.95, 0.99])
@@ -123,6 +135,7 @@ def test_a_resumed_scenario_starts_only_the_missing_trials():
     tally = Tally(Gate(6))
     for number in (5, 1, 3):
         tally.add(number, Result.PASS)
+    assert [tally.counts(number) for number in (4, 5)] == [False, True]
     assert list(iter(tally.next_trial, None)) == [2, 4, 6]
 
 
@@ -149,10 +162,11 @@ def test_the_order_of_finishing_changes_nothing(pattern, gate, stop_early, jobs,
     ("gate", "message"),
     [
         (Gate(0), "@trials=0"),
-        (Gate(10, 80), "write 0.8"),
+        (Gate(10, 1.5), "write 0.8"),
         (Gate(10, 0), "@pass_rate=0 "),
         (Gate(300, reliable=1), "no number of trials"),
-        (Gate(300, reliable=90), "write 0.9"),
+        (Gate(300, reliable=1.5), "write 0.9"),
+        (Gate(300, reliable=0), "write 0.9"),
         (Gate(300, reliable=float("nan")), "@reliable=nan"),
     ],
 )
