@@ -76,9 +76,14 @@ def _inputs(names: Iterable[str], project: Path) -> Iterator[Path]:
             yield project / name
 
 
+def words_of(commands: Iterable[str]) -> Iterator[str]:
+    """All that could be a path in these command lines or arguments."""
+    return (word for text in commands for word in (text, *_WORD.findall(text)))
+
+
 def _programs(texts: Iterable[str], folder: Path | None) -> Iterator[Path]:
     """The scripts that command lines name, each with the modules beside it that it names in turn."""
-    words = (word for text in texts for word in (text, *_WORD.findall(text)) if folder or os.path.isabs(word))
+    words = (word for word in words_of(texts) if folder or os.path.isabs(word))
     found = [Path(os.path.normpath(Path(folder or "/", word))) for word in words if word.endswith(_CODE)]
     found = list(dict.fromkeys(filter(os.path.isfile, found)))
     for script in found:

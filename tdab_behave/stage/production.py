@@ -118,8 +118,8 @@ class Production:
         return other
 
     def move_to(self, local: "Production") -> None:
-        """It has come from another machine. Programs, logins and the secrets in katas' `env` are this one's."""
-        self._katas, self._ready = local._katas, local._ready
+        """It has come from another machine. Programs, logins and what must be masked or hidden are found out anew."""
+        self._katas, self._scripts, self._ready = local._katas, local._scripts, local._ready
 
     @property
     def origins(self) -> Iterable[str]:

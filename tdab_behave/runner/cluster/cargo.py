@@ -9,6 +9,7 @@ from wcmatch import glob
 
 from tdab_behave.errors import Overrun, Refusal
 from tdab_behave.reading.text import read_text
+from tdab_behave.runner.dependencies import words_of
 from tdab_behave.runner.plan import Plan, cue_of
 from tdab_behave.settings import FILE
 from tdab_behave.stage.delivery import AddServers
@@ -24,7 +25,6 @@ _CREDENTIALS = re.compile(
     re.IGNORECASE,
 )
 _SAMPLES = (".example", ".sample", ".template", ".dist")
-_WORD = re.compile(r"""[^\s"'=;|&<>(),\[\]]+""")
 
 
 def holds_credentials(path: str) -> bool:
@@ -88,15 +88,14 @@ class Cargo:
 
     def add_named(self, texts: Iterable[str], folder: Path) -> None:
         """The files that command lines name. An absolute path, or one in `.venv`, is each worker's own affair."""
-        for word in (word for text in texts for word in (text, *_WORD.findall(text))):
+        for word in words_of(texts):
             if not os.path.isabs(word) and not any(map(is_cache, word.split("/"))) and os.path.isfile(folder / word):
                 self.add(folder / word)
 
     def add_plan(self, plan: Plan) -> None:
         while plan.depends:
             for name, digest in plan.depends.popitem()[1].items():
-                if not os.path.isabs(name):
-                    self.add(self._project / name, digest)
+                self.add(self._project / name, digest)
         for recording in plan.recordings:
             for file in files_of_recording(recording):
                 self.add(file)

@@ -15,6 +15,7 @@ from tdab_behave.errors import Fault, Refusal
 from tdab_behave.processes.forks import keep_from_forks
 from tdab_behave.records.drift import differences
 from tdab_behave.records.redaction import Redactor
+from tdab_behave.records.results import Fingerprint
 from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.cluster.errands import Consign, Inspect, Load, Place
 from tdab_behave.runner.cluster.line import CLOSED, line_to_parent
@@ -112,6 +113,7 @@ class Deputy:
         match self._unpacked(content):
             case Load() as load:
                 self._runner = _Loader(load, self._scratch.project)
+                self._scratch.keep_secret(*(Path(each.filename).absolute() for each in self._runner.features))
                 production = Production(load.settings, self._scratch, self._redactor)
                 self._planner = Planner(production, self._runner.step_registry, load.defined, load.own_code)
                 self._scopes = Scopes(self._runner)
@@ -131,8 +133,10 @@ class Deputy:
     def _confirm(self, plan: Plan) -> None:
         """Plan the scenario here. The same fingerprint shows that all that its trials depend on has arrived."""
         scenario = self._places[id(plan)].scenario(self._runner.features)
-        own = self._planner.plan(scenario, plan.production)
-        if changes := differences(plan.record.fingerprint, own.record.fingerprint):
+        here = msgspec.json.encode(self._planner.plan(scenario, plan.production).record.fingerprint)
+        # A file outside the project is named by its whole path.
+        own = msgspec.json.decode(here.replace(msgspec.json.encode(str(self._root))[:-1], b'"'), type=Fingerprint)
+        if changes := differences(plan.record.fingerprint, own):
             raise Refusal(
                 f"{scenario.location}: the scenario is not the same here as on the coordinator: {'; '.join(changes)}. "
                 "A file reaches a worker only if it is named by its path from the project."
@@ -172,7 +176,8 @@ def _serve(line: Any, root: Path) -> tuple[str, Answer]:
     for folder in (project, working_folder):
         folder.mkdir(parents=True, exist_ok=True)
     os.chdir(working_folder)
-    with tidied(Scratch(project, confine=opening.confine, secret=[root])) as scratch:
+    with tidied(Scratch(project, confine=opening.confine, secret=[root, *map(Path, sys.argv[3:])])) as scratch:
+        scratch.hide(Path(opening.project))  # The worker may be on the coordinator's machine, or share its disk.
         deputy = Deputy(line, root, scratch)
         _reply(line, key, Answer())
         return deputy.serve()

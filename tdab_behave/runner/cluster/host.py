@@ -4,6 +4,7 @@ Each function is called through Dask. A session is one run on one worker. None m
 """
 
 import asyncio
+import os
 import shutil
 import tempfile
 import threading
@@ -13,6 +14,9 @@ from contextlib import suppress
 from typing import Any
 
 from tdab_behave.runner.cluster.line import CLOSED, Child
+
+WITHDRAWN = b""
+"""In place of the reply to a ticket that was stopped before it came."""
 
 _TIDYING_SECONDS = 90
 _WORKER_ENDING = ("closing", "closed", "failed")
@@ -25,16 +29,19 @@ class _Session:
         self.heard = time.monotonic()
         self._name, self._worker, self._lease = name, worker, lease
         self._folder = tempfile.mkdtemp()
-        self._deputy = Child("deputy", self._folder)
+        self._deputy = Child("deputy", self._folder, *_key_files(worker.security))
         self._lock = threading.Lock()
         self._awaited: dict[str, Future[bytes | None]] = {}
         self._keys: set[str] = set()
+        self._withdrawn: set[str] = set()
         self._open = True
 
     def ask(self, key: str, message: bytes) -> bytes | None:
         """A key is good once, so a task that Dask computes again starts no second trial."""
         reply: Future[bytes | None] = Future()
         with self._lock:
+            if key in self._withdrawn:
+                return WITHDRAWN
             if not self._open or key in self._keys:
                 return None
             self._keys.add(key)
@@ -49,7 +56,8 @@ class _Session:
             if started := key in self._keys:
                 with suppress(*CLOSED):
                     self._deputy.line.send((key, message))
-            self._keys.add(key)
+            else:
+                self._withdrawn.add(key)
         return started
 
     def listen(self) -> None:
@@ -69,6 +77,13 @@ class _Session:
             reply.set_result(None)
         self._deputy.end(_TIDYING_SECONDS)
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _key_files(security: Any) -> list[str]:
+    """With one of these, an agent could have the cluster run anything, unconfined. Dask also takes a key as text."""
+    roles = (security.get_tls_config_for_role(role) for role in ("client", "scheduler", "worker"))
+    keys = (role["key"] or role["cert"] for role in roles)
+    return [os.path.realpath(key) for key in keys if key and "\n" not in key]
 
 
 def engage(session: str, lease: float, dask_worker: Any) -> None:

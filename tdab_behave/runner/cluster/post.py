@@ -5,13 +5,14 @@ import os
 import pickle
 import pkgutil
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import tdab_behave
 from tdab_behave.runner.cluster import host
-from tdab_behave.runner.cluster.messages import Answer, Blobs, Briefing, Parcel, Stop, Ticket
+from tdab_behave.runner.cluster.messages import Answer, Blobs, Briefing, Parcel, Stop, Ticket, Undelivered
 from tdab_behave.workspace.store import Store
 
 _BYTES_A_MESSAGE = 16_000_000
@@ -61,15 +62,18 @@ class Post:
         )
         return found
 
-    async def attend(self, ticket: Ticket) -> Parcel:
+    async def attend(self, ticket: Ticket) -> Parcel | Undelivered:
         """The task is tied to this worker: whether a lost trial is run again, and paid for, is not for Dask to say."""
         message = pickle.dumps(replace(ticket, collected=self._collected))
         key = f"trial-{self._session}{ticket.number:08x}"
         task = self._client.submit(host.attend, self._session, str(ticket.number), message, key=key, **self._only)
         try:
-            parcel: Parcel = self._read(await self._unless_lost(task))
+            reply = await self._unless_lost(task)
         finally:
             task.release()
+        if reply == host.WITHDRAWN:
+            return Undelivered(ticket.number, "interrupted", started=False)
+        parcel: Parcel = self._read(reply)
         self._collected = max(self._collected, parcel.collected)
         return replace(parcel, worker=self.address)
 
@@ -99,8 +103,10 @@ class Post:
             await asyncio.wait([task, self.lost], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             if not task.done():
                 self.lose(f"it has not answered for {self._patience:g} s")
-            elif task.cancelled() or task.exception():
-                self.lose("the scheduler has gone" if task.cancelled() else repr(task.exception()))
+            elif task.cancelled() or isinstance(task.exception(), CancelledError):
+                self.lose("the scheduler has gone")
+            elif task.exception():
+                self.lose(repr(task.exception()))
             else:
                 return task.result()
         finally:
