@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
+from unicodedata import normalize
 
 from tdab_behave.errors import Refusal, Unknown
 from tdab_behave.reading.sentences import quoted_list
@@ -12,13 +13,18 @@ from tdab_behave.workspace.globs import Globs
 MAX_SEARCH_SECONDS = 2
 
 
+def comparable(text: str) -> str:
+    """With CRLF as LF, and each accent composed with its letter, as macOS does not always save it."""
+    return normalize("NFC", text).replace("\r\n", "\n")
+
+
 class Text:
     """Text to look for: as it stands, or `/a regular expression/`, in which `^` and `$` are the ends of a line."""
 
     def __init__(self, written: str) -> None:
         self.written = written
         self.is_regex = len(written) > 2 and written[0] == written[-1] == "/"
-        self._matches = _expression(written) if self.is_regex else _literal(written)
+        self._matches = (_expression if self.is_regex else _literal)(comparable(written))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each match starts and ends."""
@@ -29,7 +35,7 @@ class Text:
             raise Unknown(f"{self} ran past the limit of {MAX_SEARCH_SECONDS} s on one text; simplify it") from None
 
     def within(self, text: str) -> bool:
-        return any(self.spans(text.replace("\r\n", "\n")))
+        return any(self.spans(comparable(text)))
 
     def __str__(self) -> str:
         return self.written if self.is_regex else f'"{self.written}"'

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from posixpath import basename
 
-from tdab_behave.checks.arguments import Text
+from tdab_behave.checks.arguments import Text, comparable
 from tdab_behave.checks.searching import action, search, some
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
@@ -88,7 +88,7 @@ def command_lines(evidence: Evidence) -> dict[int, str]:
             if not any(basename(edit.path) in started for edit in effects.edits):
                 for start, end in reversed(effects.data):
                     lines[index] = lines[index][:start] + lines[index][end:]
-    return {index: line.replace("\r\n", "\n") for index, line in lines.items()}
+    return {index: comparable(line) for index, line in lines.items()}
 
 
 def _programs(lines: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from tdab_behave.checks.arguments import Text
+from tdab_behave.checks.arguments import Text, comparable
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.transcripts.events import Call
@@ -35,10 +35,10 @@ class Hit(Generic[T]):
 
 
 def search(evidence: Evidence, wanted: Text, texts: Iterable[tuple[T, str]]) -> list[Hit[T]]:
-    """The first match in each text, with CRLF read as LF. Unknown if there is none, but a mask might hide one."""
+    """The first match in each text, in its comparable form. Unknown if there is none, but a mask might hide one."""
     hits, masked = [], False
     for source, raw in texts:
-        text = raw.replace("\r\n", "\n")
+        text = comparable(raw)
         masks = [mask.span() for mask in re.finditer(re.escape(MASK), text)] if evidence.dossier.redacted else []
         masked |= bool(masks)
         clear = (start for start, end in wanted.spans(text) if not any(a < end and start < b for a, b in masks))

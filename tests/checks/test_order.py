@@ -28,6 +28,10 @@ CASES = {
         [LINT, {"edit": "notes.txt", "old": "absent", "new": "x"}, LOAD],
         met=(AFTER, SKILL_FIRST),
     ),
+    "an accent that is saved apart from its letter": Case(
+        [run("echo cafe\u0301 > a.txt; echo commit")],
+        met=('the agent ran "café" before "commit"', 'the file "a.txt" contains "/caf[é]$/"'),
+    ),
     "a question by the tool": Case([{"ask": "Which rate?"}], met=(ASKED,)),
     "a subagent is known by its type": Case(
         [{"subagent": "Reviewer", "do": [{"say": "Is it fine?"}]}],

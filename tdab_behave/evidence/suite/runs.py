@@ -131,9 +131,10 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
     as_the_kata = invocations.surely_runs(line, evidence.kata.spec.test or "")
     printed = read_output(call.result)
     if printed is None and (call.exit_code in _NOT_FOUND or not (as_the_kata or invocations.starts_tests(line))):
-        if evidence.dossier.timeline is None and call.exit_code not in _NOT_FOUND and may_hide_a_run(line):
-            doubt = f"{_place(call)} ran `{line[:60]}`, which may have run tests unseen"
-            return AgentRun(call, None, None, Results(), doubt=doubt, certain=False)
+        unwatched = moment is None or not _has_probe(evidence)
+        if unwatched and call.exit_code not in _NOT_FOUND and may_hide_a_run(line):
+            why = f"{_place(call)} ran `{line[:60]}`, which may have run tests unseen"
+            return AgentRun(call, moment, files, Results(), doubt=why, certain=False)
         return None
     if printed and printed.empty:
         return None

@@ -90,6 +90,12 @@ def test_the_katas_own_command_with_no_probe_took_in_every_test(studio):
     assert taken_in(evidence) == [{"ATest::a": "passed"}]
 
 
+def test_a_silent_script_may_have_run_tests_where_there_is_no_probe(studio):
+    evidence = studio.trial("sh check.sh", start={"src/A.java": "", "check.sh": ""}, test="mvn test")
+    [run] = agent_runs(evidence)
+    assert run.doubt and not run.certain
+
+
 def test_an_agent_that_reports_no_calls_has_its_runs_seen_where_there_is_a_probe(studio):
     evidence = studio.trial("sh check.sh", start=START)
     silent = Dossier(Transcript(agent="command"), evidence.timeline)
