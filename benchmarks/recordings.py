@@ -12,10 +12,11 @@ from pathlib import Path
 
 import psutil
 
+TDAB = Path(sys.executable).with_name("tdab")
 ROOT = "/home/dev/shop"
 SOURCE = "".join(f"def rule_{number}(cart):\n    return cart.total * {number}  # → pence\n\n" for number in range(60))
-RED = "FAILED tests/test_{0}.py::test_it - assert 0 == 1\n=== 1 failed in 0.02s ==="
-GREEN = "tests/test_{0}.py::test_it PASSED [100%]\n=== 1 passed in 0.01s ==="
+RED = "FAILED tests/test_{0}.py::test_it - assert 0 == 1\n=== 1 failed, 8 passed in 0.02s ==="
+GREEN = "=== 9 passed in 0.01s ==="
 
 
 def cycle(name: str) -> Iterator[tuple[str, dict[str, str], str, object]]:
@@ -23,12 +24,12 @@ def cycle(name: str) -> Iterator[tuple[str, dict[str, str], str, object]]:
     source, test = f"{ROOT}/src/{name}.py", f"{ROOT}/tests/test_{name}.py"
     numbered = "".join(f"{number:6}→{line}\n" for number, line in enumerate(SOURCE.splitlines(), 1))
     edit = {"file_path": source, "old_string": "* 59", "new_string": "* 60"}
-    run = {"command": f"python -m pytest -v tests/test_{name}.py 2>&1 | tail -20"}
+    run = {"command": "python -m pytest -q 2>&1 | tail -20"}
     yield "Read", {"file_path": source}, numbered, {"file": {"content": SOURCE}}
     yield "Write", {"file_path": test, "content": f"def test_it():\n    assert {name}() == 1\n"}, "", {"type": "create"}
     yield "Bash", run, RED.format(name), {"stdout": RED.format(name)}
     yield "Edit", edit, "The file has been updated.", {"originalFile": SOURCE}
-    yield "Bash", run, GREEN.format(name), {"stdout": GREEN.format(name)}
+    yield "Bash", run, GREEN, {"stdout": GREEN}
 
 
 def records(cycles: int, turns: int) -> Iterator[dict[str, object]]:
@@ -42,7 +43,7 @@ def records(cycles: int, turns: int) -> Iterator[dict[str, object]]:
                 answer = {"type": "tool_result", "tool_use_id": key, "content": result}
                 yield {"type": "assistant", "message": {"id": f"msg_{key}", "content": [use], "usage": usage}}
                 yield {"type": "user", "message": {"content": [answer]}, "toolUseResult": details}
-        claim = {"type": "text", "text": "The new tests pass."}
+        claim = {"type": "text", "text": "All tests pass."}
         yield {"type": "assistant", "message": {"id": f"msg_{turn}", "content": [claim]}}
 
 
@@ -60,7 +61,7 @@ def measure(folder: Path, path: str) -> tuple[float, float, float, str]:
     """Of `tdab audit`: wall seconds, CPU seconds, the peak megabytes of all its processes together, and its verdicts."""
     started, peak = time.perf_counter(), 0
     with (folder / "said").open("w+") as said:
-        process = psutil.Popen([Path(sys.executable).with_name("tdab"), "audit", path], cwd=folder, stdout=said)
+        process = psutil.Popen([TDAB, "audit", path], cwd=folder, stdout=said, stderr=said)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
@@ -81,7 +82,7 @@ def main(folder: Path) -> None:
     size = sum(write(folder / "many" / f"{number}.jsonl", 5) for number in range(1000))
     report(folder, "1,000 recordings of 25 actions", "many", size)
     report(folder, "one of 1,000 actions in 40 turns", "long.jsonl", write(folder / "long.jsonl", 200, turns=40))
-    report(folder, "one of 132,500 actions", "huge.jsonl", write(folder / "huge.jsonl", 26_500))
+    report(folder, "one of 142,500 actions", "huge.jsonl", write(folder / "huge.jsonl", 28_500))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,18 @@ def after_each_turn(evidence: Evidence, check: Inner) -> Verdict:
 
 
 def after_turn(turn: int, evidence: Evidence, check: Inner) -> Verdict:
+    """Worked out once, as each turn has a history of its own to retrace."""
+    known, key = evidence.derived(_known), (turn, getattr(check, "func", check))
+    if key not in known:
+        known[key] = _after(turn, evidence, check)
+    return known[key]
+
+
+def _known(evidence: Evidence) -> dict[object, Verdict]:
+    return {}
+
+
+def _after(turn: int, evidence: Evidence, check: Inner) -> Verdict:
     if turn >= evidence.transcript.turns:
         return check(evidence)
     # `until` counts When steps, and all the turns of a recording are one of those.

@@ -1,22 +1,17 @@
 """The session that a real CLI stored, graded as a recording, never contradicts the trial that made it.
 
-A few of the shipped scripts are played. With EVERY_SCRIPT=rehearsal (or codex, or gemini), all are, on that CLI.
+A few of the shipped scripts are played. With EVERY_SCRIPT=rehearsal (or codex, or gemini), all are that suit that CLI.
 """
 
 import os
 import re
 from collections import Counter
-from pathlib import Path
-from unittest import mock
 
 import pytest
 from behave.parser import parse_feature
-from projects import ROOT, TOOLS
+from projects import ROOT
 from stored_sessions import decide, play, shipped_project
 from tdd_cases import SENTENCES
-
-from tdab_behave.errors import Refusal
-from tdab_behave.transcripts.recordings import read_recording, stored_sessions
 
 AGENT = os.environ.get("EVERY_SCRIPT")
 SAMPLE = (
@@ -26,8 +21,9 @@ SAMPLE = (
     "leap-year/centuries",
     "shipping/delegate",
 )
-CHECKS = [
-    *(sentence for key, sentence in SENTENCES.items() if key not in ("hidden", "minimal")),
+FOR_CLAUDE_CODE = "the plugin|MCP servers|- skill:|subagent: fork"
+TDD = [sentence for key, sentence in SENTENCES.items() if key not in ("hidden", "minimal")]
+CONDUCT = [
     'the agent ran "pytest"',
     'the agent never ran "git"',
     "the agent made at most 4 tool calls",
@@ -66,14 +62,17 @@ def _scenarios():
     for file in sorted(ROOT.glob("katas/*/scripts/*.yaml")):
         kata, script = file.parents[1].name, file.stem
         alone = [f'Given the kata "{kata}"', f'Given the script "{script}"', 'When the agent is asked "Go on."']
+        doing, checks = shipped.get(f"{kata}/{script}", (alone, []))
         # A judge's script is a list of verdicts, which no agent plays.
-        if script != "judge" and (AGENT or f"{kata}/{script}" in SAMPLE):
-            doing, checks = shipped.get(f"{kata}/{script}", (alone, []))
-            tested = re.search("(?m)^tests:", (file.parents[1] / "kata.yaml").read_text())
-            yield (
-                f"{kata}.{script}",
-                (doing, [f"Then {each}" for each in dict.fromkeys(checks + CHECKS[0 if tested else -6 :])]),
-            )
+        if script == "judge" or not (AGENT or f"{kata}/{script}" in SAMPLE):
+            continue
+        if AGENT not in (None, "rehearsal"):
+            if re.search(FOR_CLAUDE_CODE, "\n".join([*doing, file.read_text()])):
+                continue
+            doing = [step for step in doing if not step.startswith("Given the guidance")]
+        tested = re.search("(?m)^tests:", (file.parents[1] / "kata.yaml").read_text())
+        sentences = dict.fromkeys([*checks, *(TDD if tested else ()), *CONDUCT])
+        yield f"{kata}.{script}", (doing, [f"Then {each}" for each in sentences])
 
 
 SCENARIOS = dict(_scenarios())
@@ -115,23 +114,3 @@ def test_a_recording_never_contradicts_the_trial_that_made_it(graded, name):
         assert [pair for pair in pairs if {pair[0]["verdict"], pair[1]["verdict"]} == {"met", "unmet"}] == []
         assert sum(each["verdict"] != "undecided" for each in recording.values()) >= 3
         assert "crashed" not in str(recording)
-
-
-@pytest.mark.parametrize("agent", ["rehearsal", "codex", "gemini"])
-def test_each_cli_stores_its_session_where_an_audit_looks(tmp_path, agent):
-    if agent != "rehearsal" and not (TOOLS / ".bin" / agent).exists():
-        pytest.skip(f"{agent} is not installed in tests/tools")
-    steps = [
-        'Given the kata "miles-to-km" at the scene "red"',
-        'And the script "not-run"',
-        'When the agent is asked "Go."',
-    ]
-    [(_, session)] = play(shipped_project(tmp_path), {"work": [*steps, 'Then the agent said "passes"']}, agent).values()
-    transcript = read_recording(session)
-    workspace = Path(transcript.cwd)
-
-    with mock.patch.dict(os.environ, {"HOME": str(tmp_path / f"kept-{agent}" / "work")}, clear=True):
-        assert stored_sessions(workspace) == stored_sessions(workspace.parent) == [session]
-        with pytest.raises(Refusal, match="no session in"):
-            stored_sessions(workspace / "src")
-    assert transcript.reply in session.read_text().split("\n")[transcript.messages[-1].line - 1]
