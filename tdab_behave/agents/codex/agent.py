@@ -8,22 +8,20 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from tdab_behave.agents.agent import Engagement, Extras
+from tdab_behave.agents.agent import Engagement
+from tdab_behave.agents.codex import guidance
 from tdab_behave.agents.codex.access import Access
-from tdab_behave.agents.codex.guidance import allowed_commands, require_loadable
 from tdab_behave.agents.codex.player import SKILLS, CodexPlayer
 from tdab_behave.agents.codex.server import AppServer, Requests
 from tdab_behave.agents.codex.turn import Turn
 from tdab_behave.agents.headless.access import named
 from tdab_behave.agents.headless.base import Json
-from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.agents.scripted_model import responses
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import SCRIPTED, Profile
+from tdab_behave.settings import SCRIPTED
 from tdab_behave.transcripts.formats.codex import CodexRolloutReader
-from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
 _CONFIG = """\
@@ -64,22 +62,14 @@ class Codex(StoredSessionAgent):
     reader = CodexRolloutReader
     player = CodexPlayer
     dialect = responses
+    guidance_files = guidance
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
         self._turn: Turn
         self._hook = self.hook_command(lambda given: self._turn.on_hook(given))
-        servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, engagement.scratch.project)
-        self._servers_config = {f"mcp_servers.{name}": _server(server) for name, server in servers.items()}
-        self.workspace = self.workspace.opened(readable).with_env({"CODEX_HOME": str(self.home)})
-
-    @classmethod
-    def allowed_by_guidance(cls, files: Files) -> list[str]:
-        return allowed_commands(files)
-
-    @classmethod
-    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
-        require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
+        self._servers_config = {f"mcp_servers.{name}": _server(server) for name, server in self.mcp_servers.items()}
+        self.workspace = self.workspace.with_env({"CODEX_HOME": str(self.home)})
 
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:
         self._turn = turn = Turn(self, deadline)

@@ -3,25 +3,23 @@
 import json
 import re
 
-from tdab_behave.agents.agent import Engagement, Extras
+from tdab_behave.agents.agent import Engagement
+from tdab_behave.agents.gemini import guidance
 from tdab_behave.agents.gemini.access import KEY, VERTEX, Access
-from tdab_behave.agents.gemini.guidance import allowed_commands, require_loadable
 from tdab_behave.agents.gemini.hooks import Hooks, place_stand_in
 from tdab_behave.agents.gemini.player import NO_FORK, SKILLS, GeminiPlayer
 from tdab_behave.agents.headless.base import Json, flags
 from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.agents.headless.permissions import FILING, LOOKING
-from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.headless.stored import StoredSessionAgent
 from tdab_behave.agents.script import Script, every_action
 from tdab_behave.agents.scripted_model import generate_content
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.processes.deadline import Deadline
-from tdab_behave.settings import SCRIPTED, Profile
+from tdab_behave.settings import SCRIPTED
 from tdab_behave.transcripts.formats.gemini import GeminiSessionReader
 from tdab_behave.transcripts.lines import mapping, string
-from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
 
 # Its own sandbox is a container, which it would download, and which has neither our hook nor the kata's Python.
@@ -44,28 +42,19 @@ class Gemini(StoredSessionAgent):
     reader = GeminiSessionReader
     player = GeminiPlayer
     dialect = generate_content
+    guidance_files = guidance
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
         self._hooks = Hooks(self)
         self._hook = self.hook_command(self._hooks.on_ours)
         tell = self.hook_command(self._hooks.on_run)
-        servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, engagement.scratch.project)
-        self._mcp_servers = servers
         path = place_stand_in(self.home / "bin", self.workspace.env["PATH"], self._hook, tell)
         variables = {"PATH": path, "GEMINI_CLI_HOME": str(self.home.parent), "GEMINI_CLI_TRUST_WORKSPACE": "true"}
-        self.workspace = self.workspace.opened(readable).with_env(variables)
+        self.workspace = self.workspace.with_env(variables)
         self._uses: dict[str, Json] = {}
         self._complaint = ""
         self._result: Json | None = None
-
-    @classmethod
-    def allowed_by_guidance(cls, files: Files) -> list[str]:
-        return allowed_commands(files)
-
-    @classmethod
-    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
-        require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
 
     @classmethod
     def check_script(cls, script: Script) -> None:
@@ -116,7 +105,7 @@ class Gemini(StoredSessionAgent):
         if error.get("type") == "FatalTurnLimitedError" or "Maximum session turns" in complaint:
             raise self.past_turn_limit()
         if result.get("status") != "success":
-            raise service_fault(complaint, 404 if error.get("type") == "ModelNotFoundError" else None)
+            raise service_fault(complaint)
 
     def _configure(self, workspace: Workspace) -> None:
         """Written before each turn, since the agent can change its own home."""
@@ -131,7 +120,7 @@ class Gemini(StoredSessionAgent):
             "privacy": {"usageStatisticsEnabled": False},
             "model": {"maxSessionTurns": self.profile.max_turns, "disableLoopDetection": rehearsing},
             "hooks": dict.fromkeys(("SessionStart", "BeforeTool", "AfterTool"), ours),
-            "mcpServers": {name: server | {"trust": True} for name, server in self._mcp_servers.items()},
+            "mcpServers": {name: server | {"trust": True} for name, server in self.mcp_servers.items()},
         }
         workspace.put(self.home / "settings.json", json.dumps(settings))
         workspace.put(self.home / "policies" / "allowed.toml", self._policy())

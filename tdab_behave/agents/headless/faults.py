@@ -10,7 +10,9 @@ _SPENT = re.compile(
     re.IGNORECASE,
 )
 _BUSY = re.compile(r"rate.?limit|too many requests|overloaded|high demand|capacity|resource.exhausted", re.IGNORECASE)
-_LOGIN = re.compile(r"api.key|/login|not logged in|unauthori[sz]ed|authenticat", re.IGNORECASE)
+_HOPELESS = re.compile(
+    r"api.key|/login|not logged in|unauthori[sz]ed|authenticat|(model|entity).*not found|no such model", re.IGNORECASE
+)
 _STATUS = re.compile(r"(?:status|error|code|http)\W{1,4}([45]\d\d)\b", re.IGNORECASE)
 _WORTH_REPEATING = (408, 409, 499)
 _WAIT = re.compile(r"(?:try again in|retry in|retry after) (\d+(?:\.\d+)?) ?(ms|s|seconds?)\b", re.IGNORECASE)
@@ -36,5 +38,5 @@ def service_fault(complaint: str, status: int | None = None) -> Fault:
     if status in (429, 529) or _BUSY.search(complaint):
         return Fault(message, rate_limited=True)
     if status is None:
-        return Fault(message, transient=not _LOGIN.search(complaint))
+        return Fault(message, transient=not _HOPELESS.search(complaint))
     return Fault(message, transient=status >= 500 or status in _WORTH_REPEATING)

@@ -4,19 +4,21 @@ from abc import abstractmethod
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from msgspec import structs
 
-from tdab_behave.agents.agent import Engagement
+from tdab_behave.agents.agent import Engagement, Extras
 from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, attempting
 from tdab_behave.agents.headless.ledger import Ledger
 from tdab_behave.agents.headless.permissions import permits_command
+from tdab_behave.agents.headless.servers import placed_servers
 from tdab_behave.agents.script import Action
 from tdab_behave.agents.scripted_model.model import DUMMY_KEY, Dialect, ScriptedModel
 from tdab_behave.agents.scripted_model.player import Player
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
+from tdab_behave.settings import Profile
 from tdab_behave.transcripts.events import Call, Event, Message, Prompt, Shown, Usage
 from tdab_behave.transcripts.reader import Reader
 from tdab_behave.transcripts.transcript import Signal, Transcript
@@ -38,10 +40,19 @@ class Conversation:
     """The stored session, as it was after the last turn."""
 
 
+class GuidanceFiles(Protocol):
+    """What is known of one CLI's own files. A module with these two functions will do."""
+
+    def require_loadable(self, files: Files, guidance: frozenset[str], extras: Extras, live: bool) -> None: ...
+
+    def allowed_commands(self, files: Files) -> list[str]: ...
+
+
 class StoredSessionAgent(HeadlessAgent):
     reader: ClassVar[type[Reader]]
     player: ClassVar[type[Player]]
     dialect: Dialect
+    guidance_files: GuidanceFiles
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
@@ -56,10 +67,20 @@ class StoredSessionAgent(HeadlessAgent):
                 self.dialect, lambda query: player.choose(query) if (player := self.conversation.player) else ""
             )
         )
-        store = engagement.camera.store
+        project, store = engagement.scratch.project, engagement.camera.store
+        self.mcp_servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, project)
+        self.workspace = self.workspace.opened(readable)
         self.allowed += self.allowed_by_guidance(Files(store.get_tree(engagement.camera.timeline.start), store))
         self._events: list[Event] = []
         self._gap: str | None = None
+
+    @classmethod
+    def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
+        cls.guidance_files.require_loadable(files, guidance, extras, live=not cls.rehearses(profile))
+
+    @classmethod
+    def allowed_by_guidance(cls, files: Files) -> list[str]:
+        return cls.guidance_files.allowed_commands(files)
 
     @abstractmethod
     def run_turn(self, prompt: str, deadline: Deadline, workspace: Workspace) -> None:

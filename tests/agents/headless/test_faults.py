@@ -15,6 +15,7 @@ from tdab_behave.agents.headless.faults import service_fault
         ("You have exhausted your capacity on this model. Your quota will reset after 9h.", None, "permanent"),
         ("You've hit your weekly limit", 429, "permanent"),
         ("Invalid API key · Please run /login", None, "permanent"),
+        ("[API Error: models/gemini-x is not found for API version v1beta]", None, "permanent"),
         ("API Error: 404 no such model", None, "permanent"),
     ],
 )
