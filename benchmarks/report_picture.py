@@ -32,7 +32,7 @@ if __name__ == "__main__":
         folder = real_run(Path(name), FEATURE, "{type: claude-code, model: scripted}")
         [trial] = folder.path.glob("report/scenarios/*/trial-1.html")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-lcd-text"])
-        tab = browser.new_page(viewport={"width": 1120, "height": 580})
+        tab = browser.new_page(viewport={"width": 1120, "height": 514})
         tab.goto(trial.as_uri())
         tab.locator(".criterion.unmet a").click()
         tab.locator(".event.call").nth(6).evaluate("action => action.scrollIntoView()")

@@ -10,7 +10,8 @@ HOSTILE = f"{MARKUP} \x1b[2J \u202e [a](http://a.invalid) **b** `c` @d #1 {{{{ 7
 SPELT = HOSTILE.replace("\x1b", "\\x1b").replace("\u202e", "\\u202e")
 """How `HOSTILE` must read."""
 
-_SERIOUS = """async () => (await axe.run({resultTypes: ["violations"], preload: false})).violations
+_CHANGES_WITH_THE_VIEW = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
+_SERIOUS = """async only => (await axe.run({resultTypes: ["violations"], preload: false, ...only})).violations
     .filter(each => ["serious", "critical"].includes(each.impact))
     .map(each => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`)"""
 
@@ -61,13 +62,13 @@ def broken_links(report):
 def flaws(tab, page):
     """What axe-core finds serious, wide and light and then narrow and dark; and any need to scroll sideways."""
     tab.goto(page.as_uri())
-    tab.evaluate((TOOLS / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
+    tab.add_script_tag(url=(TOOLS / "axe-core" / "axe.min.js").as_uri())
     tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     found = []
-    for width, scheme in ((1280, "light"), (360, "dark")):
+    for width, scheme, only in ((1280, "light", {}), (360, "dark", {"runOnly": _CHANGES_WITH_THE_VIEW})):
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(color_scheme=scheme)
-        found += tab.evaluate(_SERIOUS)
+        found += tab.evaluate(_SERIOUS, only)
         if tab.evaluate("document.documentElement.scrollWidth") > width:
             found.append(f"it scrolls sideways at {width} pixels")
     return found

@@ -3,9 +3,10 @@
 import difflib
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +17,7 @@ from tdab_behave.workspace.store import Entry, Store, Tree
 MOST_BYTES = 500_000
 MOST_LINES = 200
 MOST_WIDTH = 400
-_MOST_ALIGNED = 1000
+_MOST_WORK = 5_000_000
 _CONTEXT = 3
 
 
@@ -99,13 +100,24 @@ def of_edit(edit: FileEdit) -> Diff:
 
 
 def between(path: str, verb: str, before: str, after: str) -> Diff:
-    lines = list(_lines(_split(before), _split(after)))
+    old, new = _split(before), _split(after)
+    # Aligning is quadratic at worst, so the ends that agree are set aside first.
+    head = max(_agreeing(old, new) - _CONTEXT, 0)
+    tail = max(_agreeing(old[head:][::-1], new[head:][::-1]) - _CONTEXT, 0)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    notes = []
+    if _too_slow_to_align(old, new):
+        notes.append("Too much changed to line up, so these are the lines that only one version has.")
+        lines = [*_only_in(old, set(new), "-", head), *_only_in(new, set(old), "+", head)]
+    else:
+        lines = list(_aligned(old, new, head))
+    if old == new and before != after:
+        notes.append("Only its line endings differ.")
+    if len(lines) > MOST_LINES:
+        notes.append(f"{len(lines) - MOST_LINES:,} more lines are left out.")
     added, removed = (sum(each.sign == sign for each in lines) for sign in "+-")
-    shown = (each._replace(text=_narrowed(each.text)) for each in islice(lines, MOST_LINES))
-    note = f"{len(lines) - MOST_LINES:,} more lines are left out." if len(lines) > MOST_LINES else ""
-    if not lines and before != after:
-        note = "Only its line endings differ."
-    return Diff(path, verb, tuple(shown), added, removed, note)
+    shown = (each._replace(text=_narrowed(each.text)) for each in lines[:MOST_LINES])
+    return Diff(path, verb, tuple(shown), added, removed, " ".join(notes))
 
 
 def _split(text: str) -> list[str]:
@@ -116,15 +128,22 @@ def _narrowed(text: str) -> str:
     return text if len(text) <= MOST_WIDTH else f"{text[:MOST_WIDTH]} [… {len(text) - MOST_WIDTH:,} more characters]"
 
 
-def _lines(old: list[str], new: list[str]) -> Iterator[Line]:
-    # Aligning is quadratic at worst, so the ends that agree are set aside, and a vast change is shown as a rewrite.
-    head = max(_agreeing(old, new) - _CONTEXT, 0)
-    tail = max(_agreeing(old[head:][::-1], new[head:][::-1]) - _CONTEXT, 0)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    matcher = difflib.SequenceMatcher(None, old, new)
-    vast = min(len(set(new).difference(old)), len(old)) > _MOST_ALIGNED
-    groups = [[("replace", 0, len(old), 0, len(new))]] if vast else matcher.get_grouped_opcodes(_CONTEXT)
-    for later, group in enumerate(groups):
+def _too_slow_to_align(old: list[str], new: list[str]) -> bool:
+    """difflib makes a pass for each place that changed, over all pairs of equal lines but the commonest."""
+    if len(old) * len(new) < _MOST_WORK // 100:
+        return False
+    counts, common = Counter(new), len(new) // 100 + 1
+    pairs = sum(counts[line] for line in old if counts[line] <= common)
+    places = (Counter(pairwise(new)) - Counter(pairwise(old))).total()
+    return (places + 1) * (pairs + len(old)) > _MOST_WORK
+
+
+def _only_in(lines: list[str], others: set[str], sign: str, head: int) -> list[Line]:
+    return [Line(sign, number, text) for number, text in enumerate(lines, head + 1) if text not in others]
+
+
+def _aligned(old: list[str], new: list[str], head: int) -> Iterator[Line]:
+    for later, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)):
         if later:
             yield Line("@", "", "")
         for tag, old_start, old_end, start, end in group:

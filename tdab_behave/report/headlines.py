@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tdab_behave.records.findings import Ablated, Bisected, Compared, Findings
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.recordings import recordings_of
-from tdab_behave.report.wording import counted
+from tdab_behave.report.wording import arm, counted
 from tdab_behave.scoring.ablation import Worth
 from tdab_behave.scoring.bisection import Search
 from tdab_behave.scoring.differences import Change
@@ -72,7 +72,8 @@ def _of_findings(findings: Findings) -> Headline:
 
 def _of_comparison(findings: Compared) -> Headline:
     counts = Counter(contrast.difference.verdict for contrast in findings.contrasts)
-    (a, b), scenarios = findings.arms, counted(counts.total(), "scenario")
+    a, b = (arm(name) if name == "." else f"“{arm(name)}”" for name in findings.arms)
+    b, scenarios = b[0].upper() + b[1:], counted(counts.total(), "scenario")
     for change, verdict, text in (
         (Change.WORSE, FAILED, f"{b} is worse than {a}"),
         (Change.INCONCLUSIVE, INCONCLUSIVE, f"{b} against {a} is inconclusive"),

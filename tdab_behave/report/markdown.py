@@ -78,7 +78,7 @@ def _facts(outline: Outline) -> str:
 
 def _findings(findings: Findings) -> Iterator[str]:
     if isinstance(findings, Compared):
-        yield _heading("Scenario", *map(text, findings.arms))
+        yield _heading("Scenario", *(text(wording.arm(name)) for name in findings.arms))
         yield from (_contrast(each.difference.verdict, text(each.name), each) for each in findings.contrasts)
     elif isinstance(findings, Ablated):
         yield _heading("Section", "Whole file", "Without it")

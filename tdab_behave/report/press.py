@@ -9,6 +9,7 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from tdab_behave.report import wording
+from tdab_behave.report.contrast import commit_rows
 from tdab_behave.report.plain import plain
 from tdab_behave.workspace.store import write_atomically
 
@@ -46,7 +47,7 @@ def templates() -> jinja2.Environment:
         auto_reload=False,
     )
     words = inspect.getmembers(wording, inspect.isfunction)
-    environment.filters |= {**dict(words), "css": _css_share}
+    environment.filters |= {**dict(words), "css": _css_share, "commit_rows": commit_rows}
     environment.globals |= {
         "MARKS": wording.MARKS,
         "TONES": wording.TONES,

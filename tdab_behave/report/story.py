@@ -1,7 +1,9 @@
 """What happened in a trial: its events, each with its diffs, its test results and the criteria that rest on it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -180,9 +182,10 @@ class _Allowance:
     def __init__(self) -> None:
         self.lines = MOST_DIFF_LINES
 
-    def __call__(self, diff: Diff) -> Diff:
+    def __call__(self, path: str, work_out: Callable[[], Diff]) -> Diff:
         if self.lines <= 0:
-            return diff._replace(lines=(), note="The page has too many diffs to show this one.")
+            return Diff(path, "", note="The page has too many diffs to show this one.")
+        diff = work_out()
         self.lines -= len(diff.lines) + 1
         return diff
 
@@ -192,7 +195,7 @@ def _add_edits(story: Story) -> None:
     for passage in story.passages.values():
         if isinstance(call := passage.event, Call) and call.edits:
             caption = "" if call.status == "ok" else "What it tried to change"
-            diffs = [allow(of_edit(edit)) for edit in call.edits[:MOST_FILES]]
+            diffs = [allow(edit.path, partial(of_edit, edit)) for edit in call.edits[:MOST_FILES]]
             passage.changes.append(Changes(caption, diffs, len(call.edits) - len(diffs)))
 
 
@@ -210,7 +213,7 @@ def _add_snapshots(story: Story, timeline: Timeline, shelf: Shelf) -> None:
             return old[path] if path in old else start.get(path)
 
         paths = sorted(path for path, entry in new.items() if was(path) != entry)
-        diffs = [allow(shelf.diff(path, was(path), new[path])) for path in paths[:MOST_FILES]]
+        diffs = [allow(path, partial(shelf.diff, path, was(path), new[path])) for path in paths[:MOST_FILES]]
         return Changes(caption, diffs, len(paths) - len(diffs))
 
     calls = {each.event.id: each for each in story.passages.values() if isinstance(each.event, Call)}

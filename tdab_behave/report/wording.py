@@ -54,6 +54,10 @@ def how_often(figures: Figures, noun: str = "trial") -> str:
     return f"{missed} of {counted(figures.trials, noun)}"
 
 
+def arm(name: str) -> str:
+    return "the working tree" if name == "." else line(name)
+
+
 def named(trial: TrialRecord) -> str:
     return f"{'Recording' if trial.recording else 'Trial'} {trial.number}"
 

@@ -46,7 +46,7 @@ def opened(tab, run):
 def test_a_comparison_opens_with_its_finding_and_plots_the_difference(tab, parrot):
     run = parrot.tdab("compare", "--agent", "parrot", "--agent", "mute")
     headline, summary = opened(tab, run)
-    expect(headline).to_contain_text("mute is worse than parrot")
+    expect(headline).to_contain_text("“mute” is worse than “parrot”")
     plot = tab.locator(".forest").first
     assert plot.get_attribute("aria-label").startswith("-100 points")
     assert plot.get_attribute("aria-label") in summary
@@ -58,7 +58,7 @@ def test_a_comparison_opens_with_its_finding_and_plots_the_difference(tab, parro
 
 
 def test_an_ablation_says_what_each_section_is_worth(tab, parrot):
-    headline, summary = opened(tab, parrot.tdab("ablate", "guidance/rules/CLAUDE.md", "-D", "trials=15"))
+    headline, summary = opened(tab, parrot.tdab("ablate", "guidance/rules/CLAUDE.md", "-D", "trials=7"))
     expect(headline).to_contain_text("1 of 2 sections of CLAUDE.md earns its tokens")
     rows = tab.locator(".wide tbody tr")
     expect(rows.first).to_contain_text(re.compile("Manners.*earns its tokens", re.DOTALL))

@@ -9,10 +9,12 @@ from reports import Document, broken_links, read
 
 from tdab_behave.evidence.dossier import Dossier
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
+from tdab_behave.records.findings import CommitFinding
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import CriterionRecord, RunRecord, ScenarioRecord, TrialRecord
 from tdab_behave.report import diffs, markdown, wording
+from tdab_behave.report.contrast import commit_rows
 from tdab_behave.report.outline import Outline
 from tdab_behave.report.plain import plain
 from tdab_behave.report.site import write_report
@@ -110,6 +112,11 @@ def test_every_verdict_and_finding_has_a_sign_and_a_colour():
     assert {*Change, *Worth, *Search} <= wording.TONES.keys()
 
 
+def test_commits_that_were_not_tried_share_a_row():
+    commits = [CommitFinding(hash=str(n), subject="", arm="a" if n == 3 else None, suspect=n == 4) for n in range(8)]
+    assert ["".join(each.hash for each in row) for row in commit_rows(commits)] == ["0", "12", "3", "4", "56", "7"]
+
+
 def test_a_grid_of_many_trials_keeps_the_failure_and_links_to_them_all(folder):
     trials = [trial(number, "passed", criterion("met")) for number in range(1, 100)]
     trials.append(trial(100, "failed", criterion("unmet")))
@@ -166,6 +173,15 @@ def test_a_diff_turns_the_old_file_into_the_new(old, new):
     for line in (line for line in lines if line.sign == "+"):
         patched.insert(line.number - 1, line.text)
     assert patched == new
+
+
+def test_a_large_file_is_lined_up_unless_that_would_be_slow():
+    old = [f"line {number}\n" for number in range(20_000)]
+    ends = diffs.between("f", "changed", "".join(old), "".join(["top\n", *old, "end\n"]))
+    assert (ends.added, ends.removed, ends.note) == (2, 0, "")
+    shuffled = diffs.between("f", "changed", "".join(old), "".join([*old[::2], "new\n", *old[1::2]]))
+    assert shuffled.lines == (("+", 10_001, "new"),)
+    assert shuffled.note.startswith("Too much changed")
 
 
 def test_what_would_steer_a_terminal_is_spelt_out():

@@ -121,8 +121,8 @@ def test_a_record_from_elsewhere_neither_writes_nor_reads_outside_its_folder(sho
 
 
 def test_tdab_report_takes_the_latest_run_and_overwrites_only_a_report(showcase, tmp_path):
-    for _ in range(2):
-        assert showcase.project.tdab("report", "--out", tmp_path / "site").exit_code == 0
+    shutil.copytree(showcase.earlier.folder / "report", tmp_path / "site")
+    assert showcase.project.tdab("report", "--out", tmp_path / "site").exit_code == 0
     assert "2 of 5 scenarios failed" in read(tmp_path / "site" / "index.html").text
 
     (tmp_path / "index.html").write_text("mine")
