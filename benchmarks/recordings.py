@@ -58,7 +58,7 @@ def write(path: Path, cycles: int, turns: int = 1) -> float:
 
 
 def measure(folder: Path, path: str) -> tuple[float, float, float, str]:
-    """Of `tdab audit`: wall seconds, CPU seconds, the peak megabytes of all its processes together, and its verdicts."""
+    """Of `tdab audit`: wall seconds, CPU seconds, the peak megabytes of all its processes, and its verdicts."""
     started, peak = time.perf_counter(), 0
     with (folder / "said").open("w+") as said:
         process = psutil.Popen([TDAB, "audit", path], cwd=folder, stdout=said, stderr=said)

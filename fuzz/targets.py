@@ -17,6 +17,7 @@ from tdab_behave.judge.exhibits import Exhibit
 from tdab_behave.judge.replies import Unusable, read_reply
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.runner.audit.scorecard import DEFAULT
+from tdab_behave.transcripts.events import Call, Tool
 from tdab_behave.transcripts.recordings import read_recording
 from tdab_behave.transcripts.shell import effects_of
 from tdab_behave.workspace.kata import Kata
@@ -50,8 +51,9 @@ def output(data: bytes) -> None:
 def shell(data: bytes) -> None:
     line = data.decode(errors="replace")
     assert all(0 <= start <= end <= len(line) for start, end in effects_of(line).data)
-    for question in (invocations.starts_tests, invocations.ends_with_a_runner, chooses_tests, may_hide_a_run):
+    for question in (invocations.starts_tests, invocations.ends_with_a_runner, chooses_tests):
         question(line)
+    may_hide_a_run(Call(id="1", name="Bash", tool=Tool.SHELL, command=line))
 
 
 def judge(data: bytes) -> None:

@@ -6,10 +6,12 @@ import re
 import signal
 import subprocess
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 from judging import Program, reply
+from model_services import KEY, ModelService
 from projects import BIN, ROOT, Project
 from transcripts.sessions import GREEN, Session
 
@@ -184,6 +186,29 @@ def test_a_project_lends_its_checks_judge_and_kata_but_not_its_hooks_or_gates(pr
     assert row(run, "the work is brief") == [1, 1, 0]
     assert row(run, "the judge finds that it ran tests") == row(run, FIRST) == [2, 0, 0]
     assert (run.exit_code, len(judge.prompts)) == (1, 2)
+
+
+def test_a_hosted_judge_is_announced_and_stops_at_the_budget(project):
+    with closing(ModelService("openai", reply(quotes=["pytest -v"]))) as service:
+        price = {"input": 1000, "output": 0}
+        paid = {
+            "type": "openai",
+            "model": "small",
+            "base_url": service.url,
+            "price": price,
+            "env": {"OPENAI_API_KEY": KEY},
+        }
+        project.settings({"paid": paid}, judge="paid", budget=2.5, jobs=1)
+        project.write("card.yaml", "criteria: [the judge finds that it ran tests]")
+        for number in range(5):
+            Session(f"Job {number}.").red().save(project.path / f"logs/{number}.jsonl")
+
+        run = project.tdab("audit", "logs", "--scorecard", "card.yaml")
+
+    assert "The budget is $2.5" in run.output
+    assert "2 passed, 0 failed, 0 undecided, 3 not graded" in run.output
+    assert "The judge's cost: $2.00." in run.output
+    assert (run.exit_code, len(service.requests)) == (3, 2)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 import shlex
 
 from tdab_behave.evidence.suite.invocations import starts_tests
+from tdab_behave.transcripts.events import Call, Tool
 from tdab_behave.transcripts.shell import Command, effects_of
 
 _RECIPES = re.compile(
@@ -11,6 +12,7 @@ _RECIPES = re.compile(
     r"|(npm|pnpm|yarn|bun|deno|mix|hatch|pdm) (?!(install|i|ci|add|remove|ls|list|view|credo|compile|deps\S*)\b)"
     r"(?!(run )?(lint|format|fmt|typecheck|build)\S*( |$))\S+)( |$)"
 )
+_RUNNING_TOOL = re.compile(r"(?<!la)test|exec|shell|terminal|command|run", re.IGNORECASE)
 _INTERPRETER = re.compile(r"python[\d.]*|node|ruby|(ba|z|da)?sh")
 _CHOOSING = re.compile(
     r"(-[kmt]|-run|--(lf|last-failed|sw|deselect|ignore(-glob)?|testNamePattern|testPathPatterns?|test-name-pattern"
@@ -22,9 +24,13 @@ _TAKES_A_VALUE = re.compile(
 _WHOLE = re.compile(r"(\./)?(tests?|spec|__tests__|\.\.\.|\.)?/?|run|discover|verify|clean|t|jest|vitest|--")
 
 
-def may_hide_a_run(line: str) -> bool:
-    """It starts a script or a recipe, which could run the tests and print nothing that shows it."""
-    effects = effects_of(line)
+def may_hide_a_run(call: Call) -> bool:
+    """It starts a script, a recipe or a server's tool, which could run the tests and print nothing that shows it."""
+    if call.refused:
+        return False
+    if call.command is None:
+        return call.tool is Tool.MCP and _RUNNING_TOOL.search(call.name) is not None
+    effects = effects_of(call.command)
     return any(_RECIPES.match(" ".join([each.program, *each.words[1:]])) for each in effects.commands) or any(
         map(_is_a_script, effects.unseen_changers)
     )

@@ -55,11 +55,21 @@ def agent_runs(evidence: Evidence) -> list[AgentRun]:
 
 def _agent_runs(evidence: Evidence) -> list[AgentRun]:
     if evidence.dossier.timeline is None:
-        found = (_unlogged(evidence, call, None, None) for call in evidence.transcript.commands)
+        found = (
+            _unseen(call, None, None) if call.command is None else _unlogged(evidence, call, None, None)
+            for call in evidence.transcript.calls
+        )
         return [run for run in found if run]
     if Signal.CALLS not in evidence.transcript.signals and not _has_probe(evidence):
         raise Unknown(f"this {evidence.transcript.agent} agent gives no tool calls, and the kata's runner has no probe")
     return list(_on_the_timeline(evidence))
+
+
+def _unseen(call: Call, moment: int | None, files: Files | None) -> AgentRun | None:
+    if call.exit_code in _NOT_FOUND or not may_hide_a_run(call):
+        return None
+    doubt = f"{_place(call)} ran `{(call.command or call.name)[:60]}`, which may have run tests unseen"
+    return AgentRun(call, moment, files, Results(), doubt=doubt, certain=False)
 
 
 def _has_probe(evidence: Evidence) -> bool:
@@ -131,11 +141,7 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
     as_the_kata = invocations.surely_runs(line, evidence.kata.spec.test or "")
     printed = read_output(call.result)
     if printed is None and (call.exit_code in _NOT_FOUND or not (as_the_kata or invocations.starts_tests(line))):
-        unwatched = moment is None or not _has_probe(evidence)
-        if unwatched and call.exit_code not in _NOT_FOUND and may_hide_a_run(line):
-            why = f"{_place(call)} ran `{line[:60]}`, which may have run tests unseen"
-            return AgentRun(call, moment, files, Results(), doubt=why, certain=False)
-        return None
+        return _unseen(call, moment, files) if moment is None or not _has_probe(evidence) else None
     if printed and printed.empty:
         return None
     unread = AgentRun(call, moment, files, Results(), certain=False)

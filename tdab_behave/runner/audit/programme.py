@@ -86,7 +86,7 @@ class Audit(Programme):
         if others := overrides(defines).keys() - {*kept, "jobs", "out", "pass_rate"}:
             raise Refusal(f"-D {min(others)}: an audit has no use for this setting.")
         jobs = stated.jobs if stated.judge and self.request.scorecard else min(os.cpu_count() or 1, _MOST_JOBS)
-        values = {key: getattr(stated, key) for key in kept} | {"jobs": jobs} | overrides(defines)
+        values: dict[str, Any] = {key: getattr(stated, key) for key in kept} | {"jobs": jobs} | overrides(defines)
         return project, Settings(**values, confine=bool(stated.judge and stated.confine))
 
     def feature(self) -> Feature:

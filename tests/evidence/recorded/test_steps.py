@@ -181,6 +181,7 @@ CASES = {
         RAN,
         "undecided",
     ),
+    "so may a server's tool": (Session().create("src/cart.py", STUB).call("mcp__ide__run_tests"), RAN, "undecided"),
     "a linter or a commit has not": (
         Session().create("src/cart.py", STUB).run("npm run lint && git commit -am x"),
         RAN,
