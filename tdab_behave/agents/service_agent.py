@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import ClassVar
 
 from tdab_behave.agents.agent import Agent, Engagement, Extras
+from tdab_behave.agents.headless.base import NOT_ALLOWED
+from tdab_behave.agents.headless.permissions import permits_command, require_restricted
 from tdab_behave.agents.service import CUT_OFF, FREE, SHELL_TOOL, Answer, Request, Service, TooLong
 from tdab_behave.errors import Fault, Overrun, Refusal
 from tdab_behave.processes.deadline import Deadline
@@ -55,6 +57,10 @@ class ServiceAgent(Agent):
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         if extras.plugins or extras.mcp_servers or (guidance and cls.rules_file not in files):
             raise Refusal(f"the only guidance that this type of agent loads is {cls.rules_file} and a system prompt.")
+
+    @classmethod
+    def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
+        require_restricted(allowed)
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         first = not self._events
@@ -120,6 +126,10 @@ class ServiceAgent(Agent):
             call.status, call.result = Status.FAILED, f'The only tool is "{SHELL_TOOL}". It takes the text "command".'
             return call.result
         call.tool, call.command = Tool.SHELL, command
+        held = self._workspace.confinement is None and self.is_hosted(self.engagement.profile)
+        if held and not permits_command(command, self.engagement.allowed, self._workspace.path):
+            call.status, call.result = Status.DENIED, NOT_ALLOWED
+            return call.result
         camera = self.engagement.camera
         camera.before(call.id)
         done = self._workspace.shell(command, deadline)

@@ -105,7 +105,8 @@ class Attempt:
         order, plan, trial = self._order, self._order.plan, ending.trial
         trial.steps, trial.seconds, trial.seed = director.brief.relay, director.log.now, self._seed
         trial.fingerprint, trial.agent = plan.fingerprint, plan.record.agent
-        trial.confinement = "bubblewrap" if self._workspace.confinement else "none"
+        by_a_person = director.brief.agent and director.brief.agent.type.patient
+        trial.confinement = "bubblewrap" if self._workspace.confinement and not by_a_person else "none"
         spent = [each.usage for each in director.stagehands]
         spent += [each.judgement.usage for each in trial.criteria if each.judgement]
         if dossier:

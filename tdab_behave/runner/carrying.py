@@ -34,6 +34,7 @@ def carried(plan: Plan) -> CarriedSeries | None:
     fingerprint = production.redactor.copy(record.fingerprint)
     for source, stored in _history(production.project).of(record.id, lambda each: each.fingerprint == fingerprint):
         whole = all(trial.fingerprint == plan.fingerprint and source.holds(trial) for trial in stored.trials)
+        whole = whole and not any(map(plan.objection_to, stored.trials))
         stands = stored.verdict is ScenarioVerdict.PASSED and stored.gate == record.gate and whole
         return CarriedSeries(plan, source, stored) if stands else None
     return None

@@ -12,8 +12,8 @@ import msgspec
 from behave.model import Scenario, Step
 
 from tdab_behave.checks.registry import find
-from tdab_behave.errors import Refusal, located
-from tdab_behave.records.results import AgentRecord, ScenarioRecord
+from tdab_behave.errors import Fault, Refusal, located
+from tdab_behave.records.results import AgentRecord, ScenarioRecord, TrialRecord
 from tdab_behave.runner.dependencies import note_dependencies
 from tdab_behave.runner.description import described, fingerprint_of
 from tdab_behave.runner.step_finder import FINALLY, CueMatch, StepFinder
@@ -60,6 +60,17 @@ class Plan:
     @property
     def hosted(self) -> bool:
         return any(casting.hosted for casting in self.castings.values())
+
+    def objection_to(self, trial: TrialRecord) -> str | None:
+        """A stored trial may have run with pins off, and had its answers from another model."""
+        judges = [("judge", each.judgement.model) for each in trial.criteria if each.judgement]
+        try:
+            for role, model in (("agent", trial.agent and trial.agent.model), *judges):
+                if role in self.castings:
+                    self.castings[role].require_model(model or None)
+        except Fault as fault:
+            return str(fault)
+        return None
 
     @property
     def skipped(self) -> bool:

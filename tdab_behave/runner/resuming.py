@@ -92,6 +92,7 @@ def require_unchanged(stored: ScenarioRecord, kept: list[TrialRecord], plan: Pla
     if any(trial.fingerprint != plan.fingerprint for trial in kept):
         today = planner.production.redactor.copy(plan.record.fingerprint)
         changes = differences(stored.fingerprint, today) or ("a value that the record masks",)
+    changes += tuple(dict.fromkeys(filter(None, map(plan.objection_to, kept))))
     if stored.gate != plan.record.gate:
         # A rule that is chosen once the results are known can be made to say anything.
         changes += ("the number of trials, or the share that must pass",)

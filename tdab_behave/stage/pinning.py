@@ -79,7 +79,7 @@ def _last_answer(asked: str, casting: Casting, scratch: Scratch) -> str:
         with suppress(Refusal):
             for scenario in folder.read().scenarios:
                 given, trials = scenario.fingerprint, scenario.trials
-                answers = {
+                answers: dict[str, list[str | None]] = {
                     "agent": [trial.agent.model for trial in trials if trial.agent],
                     "judge": [each.judgement.model for trial in trials for each in trial.criteria if each.judgement],
                 }

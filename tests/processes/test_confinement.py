@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 from batches import Batch
+from model_services import ModelService
 from projects import Project
 
+from tdab_behave.agents.scripted_model.model import Use
 from tdab_behave.processes.confinement import bubblewrap
 
 pytestmark = pytest.mark.skipif(not bubblewrap(), reason="bubblewrap does not work here")
@@ -145,3 +147,14 @@ def test_no_link_that_an_agent_leaves_leads_our_own_writing_out_of_the_workspace
     batch.add("settings", script=script, when=later, agent={"type": "codex", "model": "scripted"})
     assert batch.run(agent="instant").done.exit_code == 0, batch.done.output
     assert {file.name: file.read_text() for file in outside.iterdir()} == {"mine": "mine"}
+
+
+def test_unconfined_a_hosted_model_with_only_a_shell_is_held_to_the_katas_commands(project, tmp_path):
+    commands = (f"touch {tmp_path}/outside", 'python -c \'open("coded", "w")\'', "echo 1 > inside")
+    service = ModelService("anthropic", *(Use("shell", {"command": each}) for each in commands), "Done.")
+    profile = {"type": "anthropic", "model": "small", "base_url": service.url}
+    project.settings({"api": profile}, agent="api", confine=False)
+    project.kata()
+    assert project.check('the agent changed only "inside"', 'the file "inside" exists').exit_code == 0
+    service.close()
+    assert not (tmp_path / "outside").exists()

@@ -100,6 +100,15 @@ def test_a_services_alias_is_pinned_to_what_last_answered_and_drift_sees_it_move
     service.close()
 
 
+def test_a_pass_by_another_model_with_pins_off_is_not_carried_into_a_run_with_them_on(project):
+    service = answering_as("claude-haiku-4-5")
+    project.settings({"api": {"type": "anthropic", "model": "claude-opus-4-8", "base_url": service.url}}, agent="api")
+    project.kata()
+    project.scenario(*WORK, DONE)
+    assert [project.behave("-D", each).exit_code for each in ("pinned=false", "changed=true")] == [0, 3]
+    service.close()
+
+
 @pytest.mark.parametrize(
     ("profile", "pins", "message"),
     [
