@@ -23,6 +23,8 @@ class Pool:
         self._calm = 0
         """Trials that have ended since the last rate limit."""
         self._running: dict[Order, Series] = {}
+        self._crowded: set[Order] = set()
+        """The trials that have had others beside them, so that a rate limit may be our own doing."""
         self._told: dict[Order, bool] = {}
         """The trials that were told to stop, and whether at once."""
 
@@ -66,6 +68,8 @@ class Pool:
                 series.start(order)
                 self.purse.start(order)
                 self._running[order] = series
+                if len(self._running) > 1:
+                    self._crowded.update(self._running)
                 self.venue.launch(order)
             if len(self._running) >= self._jobs:
                 return
@@ -82,7 +86,8 @@ class Pool:
         if self._told.pop(order, None) is not None and ending.transient:
             ending.trial.abandoned = "interrupted"
         self.purse.end(order, ending.trial)
-        spare_retry = ending.lost or (ending.rate_limited and (self._jobs > 1 or bool(self._running)))
+        spare_retry = ending.lost or (ending.rate_limited and order in self._crowded)
+        self._crowded.discard(order)
         self._pace(ending.rate_limited)
         series.accept(
             order, ending, spare_retry=ending.out_of_funds or (spare_retry and order.spared < self._most_jobs)
