@@ -29,6 +29,15 @@ def guard(event, arguments):
 sys.addaudithook(guard)
 """
 
+# Dask's profiler and monitors would otherwise take more time than the tests do.
+QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "1h",
+    "DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES": "[]",
+    "DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]",
+}
+
 
 def until(condition, seconds=120):
     give_up = time.monotonic() + seconds
@@ -78,7 +87,7 @@ class Cluster:
         self._violations = folder / "violations"
         (folder / "guard/sitecustomize.py").write_text(GUARD.format(log=str(self._violations)))
         self.guard = {"PYTHONPATH": str(folder / "guard")}
-        self._env = env | self.guard
+        self._env = env | self.guard | QUIET
         self.scheduler = Node(folder / "scheduler", self._env, protocol)
         self.workers = []
 

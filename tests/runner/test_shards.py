@@ -29,7 +29,9 @@ def test_merged_shards_from_separate_checkouts_give_the_verdicts_of_a_local_run(
     assert (merged.exit_code, verdicts(merged)) == (1, verdicts(local)), merged.output
     assert merged.results["features"] == local.results["features"]
     assert "A repository at a ref" in (merged.folder / "report/index.html").read_text()
-    assert verdicts(jobs[0].tdab("rescore", merged.folder, *ARGUMENTS, env=TOKEN)) == verdicts(local)
+    folder = RunFolder.open(merged.folder)
+    acted = [trial for scenario in folder.read().scenarios for trial in scenario.trials if trial.steps]
+    assert acted and all(map(folder.holds, acted))
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib.util import find_spec
 
 import psutil
 import pytest
@@ -14,7 +15,7 @@ from model_services import KEY, ModelService
 from projects import Project
 from scale_suite import ARGUMENTS, ENVIRONMENT, TOKEN, verdicts, write_suite
 
-pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(not find_spec("distributed"), reason="the extra `cluster` is not installed")
 
 WORKERS_TOKEN = {"SHOP_TOKEN": "a-token-that-only-workers-have"}
 ASK = ('When the agent is asked "Go."', 'Then the agent said "Done"')
