@@ -93,6 +93,7 @@ class Story:
     notes: list[str] = field(default_factory=list)
     """What is missing from it."""
     stagehands: list[Call] = field(default_factory=list)
+    recorded: bool = False
     task: str = ""
     """The text of TASK.md, if the first prompt only points to it."""
 
@@ -120,7 +121,7 @@ def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
     except Refusal:
         return Story(notes=["The run folder has no readable evidence of this trial."])
     transcript = dossier.transcript
-    story = Story(transcript, _passages(transcript.events, trial.criteria))
+    story = Story(transcript, _passages(transcript.events, trial.criteria), recorded=bool(trial.recording))
     calls = (event for each in dossier.stagehands for event in each.events if isinstance(event, Call))
     story.stagehands = list(islice(calls, MOST_EVENTS))
     if transcript.incomplete:
