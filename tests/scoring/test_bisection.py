@@ -124,7 +124,7 @@ def test_the_ends_are_compared_with_the_family_and_margin_given():
         return len(play(Bisection(1, **options), result_at))
 
     assert trials(broken_from(1), family=50) > trials(broken_from(1))
-    assert trials(broken_from(2), margin=0.5) < trials(broken_from(2))
+    assert trials(broken_from(2), margin=0.5) < trials(broken_from(2)) == 62
 
 
 def test_an_empty_range_is_refused():

@@ -64,7 +64,7 @@ def test_arms_are_the_same_only_if_neither_may_lead_by_the_margin(a, b):
 
 
 def test_many_scenarios_need_more_evidence_of_a_difference_but_not_of_sameness():
-    assert play("F", "P", family=20)[1] > play("F", "P")[1]
+    assert play("F", "P", family=20)[1] == play("P", "F", family=20)[1] > play("F", "P")[1]
     assert play("P", "P", family=20)[1] == play("P", "P")[1]
 
 

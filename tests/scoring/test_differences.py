@@ -17,6 +17,11 @@ def test_fishers_test_agrees_with_scipy(a, b, c, d):
     assert fisher(a, a + b, c, c + d) == pytest.approx(stats.fisher_exact([[a, b], [c, d]]).pvalue, rel=1e-6)
 
 
+def test_fishers_test_counts_tables_that_are_equally_likely():
+    for a, b in product(range(0, 31, 5), range(0, 31, 3)):
+        assert fisher(a, 30, b, 30) == pytest.approx(stats.fisher_exact([[a, 30 - a], [b, 30 - b]]).pvalue)
+
+
 @pytest.mark.parametrize(
     ("a", "b", "verdict"),
     [

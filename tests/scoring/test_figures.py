@@ -51,7 +51,7 @@ def test_the_quickest_pass_of_a_reliable_gate_has_an_interval_above_its_rate():
     assert str(Figures.gated([Result.PASS] * 38, RELIABLE).interval) == "90% to 100%"
 
 
-@pytest.mark.parametrize("pattern", ["F" + "P" * 57, "PPPFPPPPFF"], ids=["passed", "failed"])
+@pytest.mark.parametrize("pattern", ["F" + "P" * 57, "PPPFPPPPFF", "P" * 37 + "FFFF"], ids=["passed", "soon", "late"])
 def test_a_gate_that_stopped_after_failures_has_an_exact_interval_of_its_own(pattern):
     results = [Result.PASS if letter == "P" else Result.FAIL for letter in pattern]
     interval, stops = Figures.gated(results, RELIABLE).interval, endings(RELIABLE, len(results))

@@ -115,6 +115,14 @@ def test_reliable_is_exactly_within_its_error_rates(rate):
     assert better["passed"] >= 0.95 or rate == 0.99  # Even 1,000 trials are too few for that rate.
 
 
+def test_the_endings_so_far_take_in_every_order_of_results():
+    assert sum(end.orders * 2 ** (10 - end.passes - end.failures) for end in endings(RELIABLE, 10)) == 2**10
+
+
+def test_the_limits_themselves_are_allowed():
+    assert play(Gate(), "P")[0].verdict == "passed" and play(Gate(2), "PF")[0].verdict == "failed"
+
+
 def test_quick_failures_wait_their_turn_and_stop_further_launches():
     tally = Tally(RELIABLE)
     assert [tally.next_trial() for _ in range(4)] == [1, 2, 3, 4]
