@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 PINNED = {"promptfoo": "0.126.0", "skillgrade": "0.3.0"}
@@ -242,7 +243,7 @@ def main():
             for tool, runs in zip(TOOLS, zip(*rounds, strict=True), strict=True):
                 wall, cpu = zip(*runs, strict=True)
                 print(
-                    f"| {tool.name} {PINNED.get(tool.name, '')} | {statistics.median(wall):.2f} "
+                    f"| {tool.name} {PINNED.get(tool.name) or version(tool.name)} | {statistics.median(wall):.2f} "
                     f"| {min(wall):.2f} to {max(wall):.2f} | {statistics.median(cpu):.2f} |"
                 )
 

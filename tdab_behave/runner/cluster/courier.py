@@ -197,7 +197,8 @@ class Courier:
                 async with asyncio.timeout(_LAST_SECONDS if stop.at_once else None):
                     if started := await post.stop(stop):
                         await asyncio.wait([delivery])
-            if (stop.at_once or not started) and self._running.pop(stop.ticket, None):
+            if (stop.at_once or not started) and stop.ticket in self._running:
+                del self._running[stop.ticket]
                 delivery.cancel()
                 self._send(Undelivered(stop.ticket, "interrupted", started))
 
