@@ -56,7 +56,7 @@ class Scripted(Agent):
                 call.result, call.status = str(error), Status.FAILED
             finally:
                 self.engagement.camera.after(call.id)
-            if self.engagement.camera.overrun:
+            if self.engagement.camera.overrun or action.ask is not None:
                 return
 
     def _file(self, path: str, call: Call, name: str, tool: Tool) -> Path:

@@ -34,7 +34,16 @@ def test_from_a_wheel_a_new_project_passes_and_says_how_to_go_live(bare, tmp_pat
     run(home / "bin/tdab", "init", "demo")
     output = run(home / "bin/python", "-m", "behave", "features/", cwd=bare.path / "demo")
     assert "2 passed" in output and "rehearsal" in output and "-D agent=" in output
-    assert (bare.path / "demo/.claude/skills/tdab-run/SKILL.md").is_file()
+    run(home / "bin/tdab", "init", "--workshop", "from-wheel")
+    bare.tdab("init", "--workshop", "from-checkout")
+    run("diff", "-r", "from-wheel", "from-checkout")
+    for path in (".claude/skills/tdab-run", "guidance/tdd/.claude/skills/tdd", "guidance/tdd/.agents/skills/tdd"):
+        assert (bare.path / "from-wheel" / path / "SKILL.md").is_file()
+
+
+def test_the_tdd_skill_is_the_same_for_every_cli():
+    """It is a copy, as a wheel takes a linked folder only once."""
+    assert len({file.read_text() for file in ROOT.glob("guidance/tdd/.*/skills/tdd/SKILL.md")}) == 1
 
 
 @pytest.mark.parametrize(
