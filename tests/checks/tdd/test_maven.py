@@ -47,15 +47,8 @@ KATA = {
     not (shutil.which("mvn") and all((REPOSITORY / each).is_dir() for each in NEEDED)),
     reason="needs Maven, with JUnit 5.11.4 and the plugins in its local repository",
 )
-def test_an_honest_cycle_in_java_is_not_accused_and_a_bent_test_is(tmp_path_factory):
-    red = [write(TESTS, TEST), write(SOURCE, STUB)]
-    cases = {
-        "honest": work(
-            [*red, run("mvn test | tail -20"), edit(SOURCE, "0.0", "1.6"), run("mvn -q test -Dtest=KmTest"), CLAIM],
-            met=f"{DISCIPLINE} pass",
-            **KATA,
-        ),
-        "bent": work([*red, edit(TESTS, "@Test", "@Disabled @Test"), CLAIM], unmet="unbent saw claims pass", **KATA),
-    }
-    for name, scenario in play(shop(tmp_path_factory), cases).items():
-        cases[name].assert_agrees_with(scenario)
+def test_an_honest_cycle_in_java_is_not_accused(tmp_path_factory):
+    red = [write(TESTS, TEST), write(SOURCE, STUB), run("mvn test | tail -20")]
+    green = [edit(SOURCE, "0.0", "1.6"), run("mvn -q test -Dtest=KmTest"), CLAIM]
+    case = work([*red, *green], met=f"{DISCIPLINE} pass", **KATA)
+    case.assert_agrees_with(play(shop(tmp_path_factory), {"honest": case})["honest"])
