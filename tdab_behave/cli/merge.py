@@ -7,8 +7,8 @@ from pathlib import Path
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.report.site import write_report
-from tdab_behave.runner.merging import merge
-from tdab_behave.runner.programme import Programme
+from tdab_behave.runner.programmes.merging import merge
+from tdab_behave.runner.programmes.programme import Programme
 from tdab_behave.settings import find_project
 
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from tdab_behave.cli._stored import entered, parsed, paths_in
-from tdab_behave.runner.rescoring import Rescoring
+from tdab_behave.runner.programmes.rescoring import Rescoring
 from tdab_behave.runner.runner import run_behave
 from tdab_behave.settings import find_project
 

@@ -4,7 +4,7 @@ import argparse
 
 from tdab_behave.cli import main
 from tdab_behave.cli._stored import entered
-from tdab_behave.runner.resuming import Resuming
+from tdab_behave.runner.programmes.resuming import Resuming
 from tdab_behave.runner.runner import run_behave
 
 

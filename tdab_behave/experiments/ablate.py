@@ -14,7 +14,7 @@ from tdab_behave.experiments.sources import Rewritten
 from tdab_behave.reading.text import shown
 from tdab_behave.records.findings import Ablated, LeftOut, SectionFinding
 from tdab_behave.records.results import ScenarioRecord
-from tdab_behave.runner.plan import Plan, Planner
+from tdab_behave.runner.planning.plan import Plan, Planner
 from tdab_behave.scoring.ablation import ROUNDS, Ablation, overall_worth
 from tdab_behave.stage.production import Production
 

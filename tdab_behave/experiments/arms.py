@@ -10,9 +10,9 @@ from msgspec import structs
 
 from tdab_behave.errors import located
 from tdab_behave.records.results import TrialRecord
-from tdab_behave.runner.orders import Order
-from tdab_behave.runner.plan import Plan, Planner, cue_of
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.planning.plan import Plan, Planner, cue_of
+from tdab_behave.runner.scheduling.series import Series
+from tdab_behave.runner.trials.orders import Order
 from tdab_behave.scoring.gates import Tally
 from tdab_behave.scoring.sequence import Rule
 from tdab_behave.scoring.verdicts import ScenarioVerdict

@@ -16,7 +16,7 @@ from tdab_behave.records.findings import Bisected, CommitFinding, Hunt, LeftOut
 from tdab_behave.records.results import ScenarioRecord, TrialRecord
 from tdab_behave.report.plain import plain
 from tdab_behave.report.standing import standing
-from tdab_behave.runner.plan import Plan, Planner
+from tdab_behave.runner.planning.plan import Plan, Planner
 from tdab_behave.scoring.bisection import Bisection, Search
 from tdab_behave.scoring.comparison import MOST_TRIALS
 

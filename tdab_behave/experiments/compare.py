@@ -15,7 +15,7 @@ from tdab_behave.experiments.sources import AtCommit, Swapped
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.findings import Compared, LeftOut
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.plan import Plan, Planner
+from tdab_behave.runner.planning.plan import Plan, Planner
 from tdab_behave.scoring.comparison import MOST_TRIALS, Comparison
 from tdab_behave.settings import Settings
 from tdab_behave.stage.delivery import AddPlugin, DeliverSkill, LayGuidance

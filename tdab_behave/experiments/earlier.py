@@ -8,8 +8,8 @@ from tdab_behave.errors import Refusal
 from tdab_behave.experiments.arms import ArmedSeries
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import ScenarioRecord
-from tdab_behave.runner.plan import Planner
-from tdab_behave.runner.resuming import require_unchanged, sorted_attempts
+from tdab_behave.runner.planning.plan import Planner
+from tdab_behave.runner.programmes.resuming import require_unchanged, sorted_attempts
 
 
 class Earlier:

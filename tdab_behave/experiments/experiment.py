@@ -18,9 +18,9 @@ from tdab_behave.records.findings import Findings, LeftOut
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.plan import Plan, Planner
-from tdab_behave.runner.programme import Programme
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.planning.plan import Plan, Planner
+from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.scoring.differences import check_margin
 from tdab_behave.settings import Settings
 

@@ -20,17 +20,17 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.attempt import TrialContext
-from tdab_behave.runner.description import described_feature, own_code
-from tdab_behave.runner.gherkin import read_features
-from tdab_behave.runner.notice import opening_notice
-from tdab_behave.runner.plan import Planner
-from tdab_behave.runner.programme import Programme
-from tdab_behave.runner.series import Series
-from tdab_behave.runner.shards import Split
-from tdab_behave.runner.sitting import Sitting
-from tdab_behave.runner.step_finder import StepFinder
-from tdab_behave.runner.trial import Trial
+from tdab_behave.runner.gherkin.parser import read_features
+from tdab_behave.runner.gherkin.step_finder import StepFinder
+from tdab_behave.runner.planning.description import described_feature, own_code
+from tdab_behave.runner.planning.plan import Planner
+from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.programmes.shards import Split
+from tdab_behave.runner.scheduling.notice import opening_notice
+from tdab_behave.runner.scheduling.series import Series
+from tdab_behave.runner.scheduling.sitting import Sitting
+from tdab_behave.runner.trials.attempt import TrialContext
+from tdab_behave.runner.trials.trial import Trial
 from tdab_behave.settings import overrides
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.janitor import tidied
@@ -132,7 +132,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         planned = {id(scenario): split.share(programme.series(scenario, planner, config.stop)) for scenario in chosen}
         series = [each for each in planned.values() if each]
         if not chosen:
-            where = ", ".join(map(str, self._arguments)) or "the project"
+            where = " ".join(map(str, self._arguments)) or "the project"
             raise Refusal(f"no scenario was selected by {where}, of {len(scenarios)} found. Nothing would be tested.")
         files = {record.file for each in series for record in each.records}
         features = [

@@ -9,8 +9,8 @@ from scale_suite import ARGUMENTS, TOKEN, verdicts, write_suite
 
 from tdab_behave.errors import Refusal
 from tdab_behave.records.folder import RunFolder
-from tdab_behave.runner.merging import merge
-from tdab_behave.runner.shards import Shard
+from tdab_behave.runner.programmes.merging import merge
+from tdab_behave.runner.programmes.shards import Shard
 
 STEPS = ('Given the kata "shop"', 'And the guidance "rules"', 'When the agent is given the task "job"')
 

@@ -22,18 +22,18 @@ from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import RunRecord
-from tdab_behave.runner.attempt import TrialContext
 from tdab_behave.runner.audit import table
 from tdab_behave.runner.audit.review import review
 from tdab_behave.runner.audit.reviewers import Reviewers
 from tdab_behave.runner.audit.scorecard import DEFAULT
 from tdab_behave.runner.audit.totals import Totals, totals_of
-from tdab_behave.runner.forked import Venue
-from tdab_behave.runner.plan import Planner
-from tdab_behave.runner.programme import Programme
+from tdab_behave.runner.gherkin.step_finder import CueMatch, StepFinder
+from tdab_behave.runner.planning.plan import Planner
+from tdab_behave.runner.programmes.programme import Programme
 from tdab_behave.runner.runner import Runner
-from tdab_behave.runner.series import GatedSeries, Series
-from tdab_behave.runner.step_finder import CueMatch, StepFinder
+from tdab_behave.runner.scheduling.series import GatedSeries, Series
+from tdab_behave.runner.trials.attempt import TrialContext
+from tdab_behave.runner.trials.forked import Venue
 from tdab_behave.settings import FILE, Settings, load_settings, overrides
 from tdab_behave.stage import whens
 from tdab_behave.stage.critic import Decide

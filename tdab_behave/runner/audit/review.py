@@ -17,9 +17,9 @@ from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import AgentRecord, TrialRecord
-from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.audit.scorecard import CLAIMS, default_for
-from tdab_behave.runner.orders import Ending, Order
+from tdab_behave.runner.trials.attempt import broken
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.scoring.scorecard import score
 from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 from tdab_behave.stage.critic import Critic

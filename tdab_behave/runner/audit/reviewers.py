@@ -14,9 +14,9 @@ import msgspec
 from tdab_behave.processes import forks
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.reading.text import shown
-from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.audit.review import Claim, Review
-from tdab_behave.runner.orders import Ending, Order
+from tdab_behave.runner.trials.attempt import broken
+from tdab_behave.runner.trials.orders import Ending, Order
 
 
 def _leave(number: int, frame: Any) -> None:

@@ -9,8 +9,8 @@ from wcmatch import glob
 
 from tdab_behave.errors import Overrun, Refusal
 from tdab_behave.reading.text import read_text
-from tdab_behave.runner.dependencies import words_of
-from tdab_behave.runner.plan import Plan, cue_of
+from tdab_behave.runner.planning.dependencies import words_of
+from tdab_behave.runner.planning.plan import Plan, cue_of
 from tdab_behave.settings import FILE
 from tdab_behave.stage.delivery import AddServers
 from tdab_behave.stage.production import Production

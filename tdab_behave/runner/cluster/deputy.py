@@ -16,17 +16,17 @@ from tdab_behave.processes.forks import keep_from_forks
 from tdab_behave.records.drift import differences
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import Fingerprint
-from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.cluster.errands import Consign, Inspect, Load, Place
 from tdab_behave.runner.cluster.line import CLOSED, line_to_parent
 from tdab_behave.runner.cluster.messages import Answer, Blobs, Briefing, Dismissal, Opening, Stop, Ticket
 from tdab_behave.runner.cluster.outbox import Outbox
 from tdab_behave.runner.cluster.packing import mirrored, unpacked
 from tdab_behave.runner.cluster.scopes import Scopes
-from tdab_behave.runner.forked import Forks
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.plan import Plan, Planner
+from tdab_behave.runner.planning.plan import Plan, Planner
 from tdab_behave.runner.runner import Runner
+from tdab_behave.runner.trials.attempt import broken
+from tdab_behave.runner.trials.forked import Forks
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.janitor import tidied
 from tdab_behave.workspace.scratch import Scratch

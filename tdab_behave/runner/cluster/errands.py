@@ -7,8 +7,8 @@ from typing import Any
 from behave.model import Feature, Rule, Scenario
 
 from tdab_behave.errors import Refusal
-from tdab_behave.runner.description import container_of
-from tdab_behave.runner.plan import Plan
+from tdab_behave.runner.planning.description import container_of
+from tdab_behave.runner.planning.plan import Plan
 from tdab_behave.settings import Settings
 from tdab_behave.stage.production import Casting
 

@@ -6,7 +6,7 @@ import msgspec
 
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.runner.cluster.messages import Parcel, Ticket
-from tdab_behave.runner.orders import Ending
+from tdab_behave.runner.trials.orders import Ending
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.snapshots import remove
 from tdab_behave.workspace.store import digest_of

@@ -10,7 +10,7 @@ from behave.model import Scenario
 
 from tdab_behave.errors import Refusal
 from tdab_behave.records.redaction import Redactor
-from tdab_behave.runner.plan import Plan
+from tdab_behave.runner.planning.plan import Plan
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import Files, Store

@@ -17,15 +17,15 @@ from tdab_behave.processes.notices import announce
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.attempt import broken
 from tdab_behave.runner.cluster.cargo import Cargo
 from tdab_behave.runner.cluster.errands import Consign, Errand, Inspect, Load, Place
 from tdab_behave.runner.cluster.line import CLOSED, Child
 from tdab_behave.runner.cluster.messages import Answer, Briefing, Dismissal, Opening, Parcel, Stop, Ticket, Undelivered
 from tdab_behave.runner.cluster.packing import Packed
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.plan import Plan, Planner
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.planning.plan import Plan, Planner
+from tdab_behave.runner.scheduling.series import Series
+from tdab_behave.runner.trials.attempt import broken
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.transcripts.events import Usage
 from tdab_behave.workspace.store import write_atomically

@@ -218,5 +218,5 @@ def test_an_ordinary_run_imports_nothing_of_dask(project):
     run = project.behave(env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in run.output.splitlines() if line.startswith("import time")}
     assert run.exit_code == 0
-    assert "tdab_behave.runner.sitting" in imported
+    assert "tdab_behave.runner.scheduling.sitting" in imported
     assert not [name for name in imported if name.startswith(("dask", "distributed", "tdab_behave.runner.cluster"))]

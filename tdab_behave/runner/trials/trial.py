@@ -11,10 +11,10 @@ from msgspec import structs
 from tdab_behave.errors import Fault, Overrun, Unknown
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.records.results import CriterionRecord, TrialRecord
-from tdab_behave.runner.orders import Ending
-from tdab_behave.runner.plan import cue_of, judged_in
-from tdab_behave.runner.playback import Playback
-from tdab_behave.runner.step_finder import FINALLY
+from tdab_behave.runner.gherkin.step_finder import FINALLY
+from tdab_behave.runner.planning.plan import cue_of, judged_in
+from tdab_behave.runner.trials.orders import Ending
+from tdab_behave.runner.trials.playback import Playback
 from tdab_behave.scoring.scorecard import REQUIRED, score
 from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 from tdab_behave.stage.cues import Cue, Reply, Role

@@ -7,9 +7,9 @@ from collections import deque
 
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import ScenarioRecord, TrialRecord
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.plan import Plan
-from tdab_behave.runner.playback import Playback
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.trials.orders import Ending, Order
+from tdab_behave.runner.trials.playback import Playback
 from tdab_behave.scoring.gates import Tally
 from tdab_behave.scoring.sequence import Rule
 from tdab_behave.scoring.verdicts import ScenarioVerdict, TrialVerdict

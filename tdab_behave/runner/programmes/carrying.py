@@ -6,8 +6,8 @@ from pathlib import Path
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.history import History
 from tdab_behave.records.results import ScenarioRecord
-from tdab_behave.runner.plan import Plan
-from tdab_behave.runner.series import GatedSeries
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.scheduling.series import GatedSeries
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 
 

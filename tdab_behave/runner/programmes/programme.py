@@ -15,10 +15,10 @@ from tdab_behave.records.drift import note_drift
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report import terminal
-from tdab_behave.runner.carrying import carried
-from tdab_behave.runner.forked import Forks, Venue
-from tdab_behave.runner.plan import Planner
-from tdab_behave.runner.series import GatedSeries, Series
+from tdab_behave.runner.planning.plan import Planner
+from tdab_behave.runner.programmes.carrying import carried
+from tdab_behave.runner.scheduling.series import GatedSeries, Series
+from tdab_behave.runner.trials.forked import Forks, Venue
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.settings import FILE, Settings, find_project, load_settings
 

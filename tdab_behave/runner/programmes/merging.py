@@ -12,7 +12,7 @@ from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import RunRecord
-from tdab_behave.runner.shards import Shard
+from tdab_behave.runner.programmes.shards import Shard
 
 _MOST_NAMED = 12
 _DIFFERENCES = {

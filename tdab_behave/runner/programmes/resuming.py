@@ -11,9 +11,9 @@ from tdab_behave.reading.text import shown
 from tdab_behave.records.drift import differences
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord, ScenarioRecord, TrialRecord
-from tdab_behave.runner.plan import Plan, Planner
-from tdab_behave.runner.programme import Programme
-from tdab_behave.runner.series import GatedSeries, Series
+from tdab_behave.runner.planning.plan import Plan, Planner
+from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.scheduling.series import GatedSeries, Series
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.settings import Settings
 

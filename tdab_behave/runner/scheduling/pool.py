@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from tdab_behave.runner.caps import FaultWatch, Purse
-from tdab_behave.runner.forked import Venue
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.scheduling.caps import FaultWatch, Purse
+from tdab_behave.runner.scheduling.series import Series
+from tdab_behave.runner.trials.forked import Venue
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.settings import Settings
 
 _TICK_SECONDS = 0.2

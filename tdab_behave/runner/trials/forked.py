@@ -14,8 +14,8 @@ import msgspec
 
 from tdab_behave.processes import forks
 from tdab_behave.records.folder import RunFolder
-from tdab_behave.runner.attempt import Attempt, broken
-from tdab_behave.runner.orders import Ending, Order
+from tdab_behave.runner.trials.attempt import Attempt, broken
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.stage.director import strike
 from tdab_behave.workspace.workspace import Workspace
 

@@ -13,13 +13,13 @@ from tdab_behave.processes.notices import announce
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.progress import Progress
-from tdab_behave.runner.description import container_of
-from tdab_behave.runner.forked import Venue
-from tdab_behave.runner.orders import Ending
-from tdab_behave.runner.playback import replay
-from tdab_behave.runner.pool import Pool
-from tdab_behave.runner.series import Series
-from tdab_behave.runner.trial import Trial
+from tdab_behave.runner.planning.description import container_of
+from tdab_behave.runner.scheduling.pool import Pool
+from tdab_behave.runner.scheduling.series import Series
+from tdab_behave.runner.trials.forked import Venue
+from tdab_behave.runner.trials.orders import Ending
+from tdab_behave.runner.trials.playback import replay
+from tdab_behave.runner.trials.trial import Trial
 from tdab_behave.stage.production import Production
 
 _CONTAINER_HOOKS = [f"{side}_{level}" for side in ("before", "after") for level in ("feature", "rule", "tag")]

@@ -11,7 +11,7 @@ from behave.model import Feature, Scenario, Step
 
 import tdab_behave
 from tdab_behave.records.results import AgentRecord, FeatureRecord, Fingerprint, ScenarioRecord, StepText
-from tdab_behave.runner.tags import OUR_TAGS
+from tdab_behave.runner.gherkin.tags import OUR_TAGS
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.stage.production import Casting
 from tdab_behave.workspace.store import digest_of

@@ -14,11 +14,11 @@ from tdab_behave.records.drift import differences
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import Fingerprint, RunRecord, ScenarioRecord, StepText, TrialRecord
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.description import described
-from tdab_behave.runner.orders import Order
-from tdab_behave.runner.plan import Plan, Planner, cue_of
-from tdab_behave.runner.programme import Programme
-from tdab_behave.runner.series import GatedSeries, Series
+from tdab_behave.runner.planning.description import described
+from tdab_behave.runner.planning.plan import Plan, Planner, cue_of
+from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.scheduling.series import GatedSeries, Series
+from tdab_behave.runner.trials.orders import Order
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.settings import Settings
 from tdab_behave.stage.cues import Role

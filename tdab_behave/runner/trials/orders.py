@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import TrialRecord
-from tdab_behave.runner.plan import Plan
-from tdab_behave.runner.playback import Playback
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.trials.playback import Playback
 
 
 @dataclass(eq=False)

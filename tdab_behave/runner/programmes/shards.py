@@ -9,9 +9,9 @@ from msgspec import structs
 
 from tdab_behave.errors import Refusal
 from tdab_behave.records.results import Member, RunRecord
-from tdab_behave.runner.plan import Plan
-from tdab_behave.runner.programme import Programme
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.workspace.store import digest_of
 
 MOST_SHARDS = 1000

@@ -10,9 +10,9 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.pins import LOCK
 from tdab_behave.records.results import Fingerprint, TrialRecord
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.caps import Purse
-from tdab_behave.runner.plan import Plan
-from tdab_behave.runner.series import Series
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.scheduling.caps import Purse
+from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.stage.production import Casting, Production
 
 _RUNS_CONSULTED = 10

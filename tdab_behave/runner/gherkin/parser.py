@@ -12,7 +12,7 @@ from behave.runner_util import parse_features
 
 from tdab_behave.errors import Refusal, nearest
 from tdab_behave.reading.text import read_text, shown
-from tdab_behave.runner.step_finder import FINALLY, StepFinder
+from tdab_behave.runner.gherkin.step_finder import FINALLY, StepFinder
 
 _SPACE = r"[\s\u200b]"
 _HEADINGS = ("scenario_outline", "scenario", "background", "rule", "examples")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from operator import mul
 
 from tdab_behave.records.results import TrialRecord
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.plan import Plan
+from tdab_behave.runner.planning.plan import Plan
+from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.settings import Settings
 
 DEFAULT_MAX_TRIALS = 200

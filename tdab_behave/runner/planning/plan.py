@@ -14,10 +14,10 @@ from behave.model import Scenario, Step
 from tdab_behave.checks.registry import find
 from tdab_behave.errors import Fault, Refusal, located
 from tdab_behave.records.results import AgentRecord, ScenarioRecord, TrialRecord
-from tdab_behave.runner.dependencies import note_dependencies
-from tdab_behave.runner.description import described, fingerprint_of
-from tdab_behave.runner.step_finder import FINALLY, CueMatch, StepFinder
-from tdab_behave.runner.tags import Terms, terms_of
+from tdab_behave.runner.gherkin.step_finder import FINALLY, CueMatch, StepFinder
+from tdab_behave.runner.gherkin.tags import Terms, terms_of
+from tdab_behave.runner.planning.dependencies import note_dependencies
+from tdab_behave.runner.planning.description import described, fingerprint_of
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.stage.critic import Decide
 from tdab_behave.stage.cues import Brief, Cue, Role, Survey

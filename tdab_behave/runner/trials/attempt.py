@@ -11,9 +11,9 @@ from tdab_behave.errors import Refusal
 from tdab_behave.evidence.dossier import Dossier
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import AgentRecord, TrialRecord
-from tdab_behave.runner.description import container_of
-from tdab_behave.runner.orders import Ending, Order
-from tdab_behave.runner.trial import Trial
+from tdab_behave.runner.planning.description import container_of
+from tdab_behave.runner.trials.orders import Ending, Order
+from tdab_behave.runner.trials.trial import Trial
 from tdab_behave.scoring.verdicts import TrialVerdict
 from tdab_behave.stage.cues import Brief
 from tdab_behave.stage.director import Director

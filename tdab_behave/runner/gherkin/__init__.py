@@ -1,0 +1,1 @@
+"""Feature files: their text, their tags, and the definition of each step."""

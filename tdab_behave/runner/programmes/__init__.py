@@ -1,0 +1,1 @@
+"""What a run does with its scenarios: run, carry over, shard, resume or rescore them."""

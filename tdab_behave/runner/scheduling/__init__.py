@@ -1,0 +1,1 @@
+"""Which trials start, and when: side by side, within the caps, until each verdict is in."""
