@@ -5,7 +5,7 @@ The leniency lies in the pattern, not in a rewrite of the text, so what stands i
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from tdab_behave.errors import Refusal, nearest
@@ -26,7 +26,7 @@ class Sentence:
         parts = _FIELD.split(pattern.rstrip(":."))
         self._literals, self.fields = parts[0::2], parts[1::2]
         self.weight = sum(map(len, self._literals))
-        self._words = "".join(re.findall(r"[a-z]", self._literals[0].lower()))
+        self._opening, *self._words = (_letters(part) for each in self._literals for part in each.split("(s)"))
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
@@ -36,8 +36,15 @@ class Sentence:
         return re.compile(f"{_SPACE}*{body}{literals[-1]}{_SPACE}*[.:]?{_SPACE}*", re.IGNORECASE | re.DOTALL)
 
     def match(self, text: str) -> re.Match[str] | None:
-        # Compiling every pattern would slow each start, so the opening words are compared first.
-        return self._regex.fullmatch(text) if re.sub("[^a-z]", "", text.lower()).startswith(self._words) else None
+        # Compiling every pattern would slow each start, so the letters are compared first.
+        letters = _letters(text)
+        possible = letters.startswith(self._opening) and all(word in letters for word in self._words)
+        return self._regex.fullmatch(text) if possible else None
+
+
+@lru_cache(16)
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]+", "", text.lower())
 
 
 def best_match(text: str, candidates: Iterable[tuple[Sentence, T]]) -> tuple[re.Match[str], T] | None:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,8 +58,13 @@ class Scratch:
         if self.confinement:
             self.confinement.decree(Reach.SECRET, (Path(os.path.realpath(place)) for place in places))
 
+    def openable(self, places: Iterable[Path]) -> list[Path]:
+        """Those that are no part of a secret. Merely naming a hidden test to a program does not put it in view."""
+        return [place for place in places if not (self.confinement and self.confinement.keeps_secret(place))]
+
     def provide_python(self) -> None:
         def make() -> bytes:
+            remove(self.python)  # Whoever began it may have been killed.
             make_neutral_python(self.python, self.environment["PATH"])
             return b""
 
@@ -68,7 +73,10 @@ class Scratch:
     def capture(self, folder: Path) -> Files:
         """A folder of the project's, read once a run, so that an edit in mid-run cannot mix two versions."""
         if folder not in self._captured:
-            self._captured[folder] = Scanner(folder.resolve(), self.store).scan()
+            # A kata is read after its start/, which may be a whole repository.
+            read = {each.name: self._captured[each] for each in folder.glob("*") if self._captured.get(each)}
+            rest = Scanner(folder.resolve(), self.store).scan(leave_out=read.__contains__ if read else None)
+            self._captured[folder] = rest | {f"{top}/{path}": tree[path] for top, tree in read.items() for path in tree}
         return Files(self._captured[folder], self.store)
 
     def capture_file(self, file: Path) -> Entry:
