@@ -3,16 +3,21 @@
 import os
 import re
 import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tdab_behave.errors import Refusal
+from tdab_behave.processes.confinement import Confinement
 from tdab_behave.settings import Profile
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import digest_of
 from tdab_behave.workspace.workspace import Workspace
 
 _LARGEST_HASHED = 5_000_000
+_LARGEST_SCRIPT = 100_000
+_PATH = re.compile(r"""["'](/[^"'\n]+)["']|(?<![\w/.])(/[^\s"'`;|&<>(),]+)""")
+_OWN_PLACE = re.compile(r"__file__|__dirname|BASH_SOURCE|\$\{?0|argv\[0\]")
 _INTERPRETER = re.compile(r"python[\d.]*|(ba|z|da)?sh|node|ruby|perl")
 _SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
 
@@ -41,22 +46,25 @@ class OwnProgram:
         words = [
             str(project / each) if os.path.isfile(project / each) and each != "TASK.md" else each for each in arguments
         ]
-        files = [Path(word) for word in (program, *words) if os.path.isabs(word) and os.path.isfile(word)]
-        folders = [_home_of(file) for file in [*files, *(file.resolve() for file in files)]]
-        readable = [*files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
-        data = [word for word in words if not word.endswith(_SCRIPTS) and not (Path(word) in files and _runs(word))]
-        handed = [word.rpartition("=")[2] for word in (*data, *profile.environment().values())]
-        places = [Path(word) for word in handed if os.path.isabs(word) and os.path.isdir(os.path.dirname(word))]
-        writable = [place if place.exists() else place.parent for place in places]
-        return cls((program, *words), tuple(readable), tuple(each for each in writable if len(each.parts) > 2))
+        argv = (program, *words)
+        if scratch.confinement is None:
+            return cls(argv, (), ())
+        started, files = _files(_started(argv)), scratch.openable(_files([*argv, *filter(_is_code, _paths_in(words))]))
+        folders = [_home_of(each) for file in (*started, *files) for each in (file, file.resolve())]
+        readable = [*started, *files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
+        named = [word.rpartition("=")[2] for word in (*words, *profile.environment().values())]
+        scripts = [*started, *(file for file in files if _is_code(str(file)))]
+        named += _temporary_places(words, scripts, scratch, scratch.confinement)
+        places = [Path(word) for word in named if os.path.isabs(word) and os.path.isdir(os.path.dirname(word))]
+        data = [place for place in scratch.openable(places) if not _is_code(str(place))]
+        writable = [place if os.path.exists(place) else place.parent for place in data]
+        return cls(argv, tuple(readable), tuple(each for each in writable if len(each.parts) > 2))
 
     @property
     def version(self) -> str:
         """A digest of the program's files, so that a change to them is seen as drift."""
         # Any other file that it is handed may be its own notes or log, which change with every start.
-        code = [self.argv[0], *self.argv[1:2] * bool(_INTERPRETER.fullmatch(os.path.basename(self.argv[0])))]
-        code += [word for word in self.argv[1:] if word.endswith(_SCRIPTS) or _runs(word)]
-        files = [Path(word) for word in dict.fromkeys(code) if os.path.isabs(word) and os.path.isfile(word)]
+        files = _files([*_started(self.argv), *filter(_is_code, self.argv[1:])])
         parts = [f.read_bytes() if (size := f.stat().st_size) < _LARGEST_HASHED else str(size).encode() for f in files]
         return digest_of(b"\0".join(parts))[:12]
 
@@ -64,8 +72,42 @@ class OwnProgram:
         return workspace.opened(self.readable, self.writable)
 
 
-def _runs(path: str) -> bool:
-    return os.access(path, os.X_OK)
+def _files(words: Iterable[str]) -> list[Path]:
+    return [Path(word) for word in dict.fromkeys(words) if os.path.isabs(word) and os.path.isfile(word)]
+
+
+def _started(argv: Sequence[str]) -> list[str]:
+    """The program and, if that is an interpreter, its script."""
+    scripts = [word for word in argv[1:] if not word.startswith("-")][:1]
+    return [argv[0], *scripts * bool(_INTERPRETER.fullmatch(os.path.basename(argv[0])))]
+
+
+def _is_code(word: str) -> bool:
+    return word.endswith(_SCRIPTS) or (os.path.isfile(word) and os.access(word, os.X_OK))
+
+
+def _paths_in(texts: Iterable[str]) -> list[str]:
+    """The absolute paths that these spell out in full."""
+    found = (quoted or bare for text in texts for quoted, bare in _PATH.findall(text))
+    return [path for path in found if not re.search(r"[{*?]", path)]
+
+
+def _temporary_places(
+    texts: Iterable[str], scripts: Iterable[Path], scratch: Scratch, confinement: Confinement
+) -> Iterator[str]:
+    """Where in the temporary folders its own code keeps a log or a count. Hidden, they would swallow each write."""
+    sources = {file: file.read_bytes() for file in scripts if file.stat().st_size < _LARGEST_SCRIPT}
+    code = {file: source.decode(errors="replace") for file, source in sources.items() if b"\0" not in source}
+    temporary = {scratch.private.parent, Path("/tmp")}
+    closed = confinement.closed() - temporary
+
+    def is_apart(place: Path) -> bool:
+        holders = closed - {scratch.project}
+        return not any(each.is_relative_to(place) for each in closed) and holders.isdisjoint(place.parents)
+
+    places = [Path(os.path.normpath(path)) for path in _paths_in([*texts, *code.values()])]
+    places = [*filter(is_apart, places), *(file.parent for file, text in code.items() if _OWN_PLACE.search(text))]
+    return (str(place) for place in places if not temporary.isdisjoint(place.parents))
 
 
 def _home_of(file: Path) -> Path:

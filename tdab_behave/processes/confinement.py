@@ -48,6 +48,14 @@ class Confinement:
         more = [(Reach.READABLE, str(path)) for path in readable] + [(Reach.WRITABLE, str(path)) for path in writable]
         return replace(self, own=(*self.own, *((reach, os.path.normpath(path)) for reach, path in more)))
 
+    def keeps_secret(self, path: Path) -> bool:
+        real = f"{os.path.realpath(path)}/"
+        return any(reach is Reach.SECRET and real.startswith(f"{secret}/") for reach, secret in self._decreed())
+
+    def closed(self) -> set[Path]:
+        """All that is hidden for the whole run."""
+        return {Path(path) for reach, path in self._decreed() if reach in (Reach.HIDDEN, Reach.SECRET)}
+
     def wrap(self, argv: Sequence[str], cwd: Path) -> list[str]:
         return [self.program, *_BASE, *self._mounts(), "--die-with-parent", "--chdir", str(cwd), "--", *argv]
 
@@ -67,9 +75,12 @@ class Confinement:
                 in_view[path] = False
                 yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", os.devnull, path)
 
-    def _rules(self) -> set[tuple[Reach, str]]:
+    def _decreed(self) -> set[tuple[Reach, str]]:
         lines = os.fsdecode(self.ledger.read_bytes()).split("\0")[:-1]
-        rules = {(Reach(int(line[0])), line[1:]) for line in lines}
+        return {(Reach(int(line[0])), line[1:]) for line in lines}
+
+    def _rules(self) -> set[tuple[Reach, str]]:
+        rules = self._decreed()
         closed = [(reach, path) for reach, path in rules if reach in (Reach.HIDDEN, Reach.SECRET)]
         for _, link in self.own:
             if (real := os.path.realpath(link)) != link:

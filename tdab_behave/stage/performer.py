@@ -73,7 +73,7 @@ class Performer:
         writable = [self.production.project / Path(path).expanduser() for path in casting.profile.writable]
         env = casting.profile.environment()
         named = [Path(value) for value in env.values() if os.path.isabs(value) and os.path.isfile(value)]
-        return workspace.for_kata(brief.kata.spec).with_env(env).opened(named, writable)
+        return workspace.for_kata(brief.kata.spec).with_env(env).opened(self.scratch.openable(named), writable)
 
     def close(self) -> None:
         pass

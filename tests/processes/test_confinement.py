@@ -27,6 +27,8 @@ for folder in {root}/{{.,home,original,earlier,temporary}} {project}/{{.,feature
 done
 echo "rooms: $(ls $HOME/../.. | wc -l)"
 """
+PEEK = 'echo probed; cat "$1" "$FILE"; echo "rooms: $(ls $HOME/../.. | wc -l)"; echo Done'
+HIDDEN = "katas/shop/hidden/test_it.py"
 LOOKS = 'the agent said "Done"'
 
 
@@ -69,6 +71,13 @@ def laid_out(root, *agents, **settings):
         "command with a log in the project": {
             "agent": {"type": "command", "command": ["./agent.sh", str(project.path / "log")]}
         },
+        "command that is told where to look": {
+            "agent": {
+                "type": "command",
+                "command": ["sh", "-c", PEEK, "-", str(project.path / HIDDEN)],
+                "env": {"FILE": str(project.path / "katas/shop/scripts/other.yaml")},
+            }
+        },
         "checked code": {"script": written, "agent": {"type": "scripted"}},
     }
     (root / "handed").touch()
@@ -98,7 +107,11 @@ def probed(request):
 
 
 @pytest.mark.parametrize(
-    "name", ["scripted", "claude-code", "command", "command with a log in the project", "checked code"]
+    "name",
+    [
+        *("scripted", "claude-code", "checked code"),
+        *("command", "command with a log in the project", "command that is told where to look"),
+    ],
 )
 def test_it_reads_no_feature_hidden_test_script_run_history_login_or_other_trial(probed, name):
     labels, said = seen(probed, name)
@@ -112,6 +125,22 @@ def test_nothing_is_written_but_where_a_profile_hands_a_path(probed):
     # The second command's log did not exist, so the folder for it was opened.
     assert list(probed.root.rglob("spoilt")) == [probed.project.path / "spoilt"]
     assert (probed.root / "handed").read_text() == (probed.project.path / "log").read_text() == "kept\n"
+
+
+def test_a_program_of_the_users_keeps_the_logs_that_its_own_code_names_in_the_temporary_folder(project, tmp_path):
+    batch = Batch(project)
+    batch.write(tmp_path, {f"{name}/kept": "" for name in ("inline", "named", "beside")})
+    batch.write(tmp_path, {"named.py": f"open('{tmp_path}/named/log', 'a').write('x')"})
+    batch.write(tmp_path, {"beside/agent.sh": 'printf x >> "$(dirname "$0")/log"'})
+    commands = {
+        "inline": ["sh", "-c", f"printf x >> {tmp_path}/inline/log"],
+        "named": ["sh", "-c", f"python {tmp_path}/named.py"],
+        "beside": ["sh", f"{tmp_path}/beside/agent.sh"],
+    }
+    for name, command in commands.items():
+        batch.add(name, "the agent changed nothing", agent={"type": "command", "command": command})
+    assert batch.run(trials=2).done.exit_code == 0, batch.done.output
+    assert [(tmp_path / name / "log").read_text() for name in commands] == ["xx"] * 3
 
 
 def test_unconfined_the_same_probe_finds_everything_and_the_record_says_so(tmp_path):
