@@ -29,7 +29,8 @@ def test_the_scenarios_of_the_readme_and_the_manual_pass(project):
         project.copy(folder)
     [readme], [manual] = blocks("README.md", "gherkin"), blocks("docs/scenarios.md", "gherkin")
     project.write("features/readme.feature", f"Feature: README\n{readme}")
-    own = 'Given the price list is empty\nThen the agent touched at most 2 files\nAnd the scorecard "card.yaml" is satisfied'
+    own = "Given the price list is empty\nThen the agent touched at most 2 files\n"
+    own += 'And the scorecard "card.yaml" is satisfied'
     project.write("features/manual.feature", manual.replace("Finally", f"{own}\nFinally"))
     project.write("steps/own.py", *blocks("docs/scenarios.md", "python"))
     project.write("card.yaml", *blocks("docs/scenarios.md", "yaml"))

@@ -58,7 +58,7 @@ def test_in_a_behave_project_nothing_is_overwritten_and_its_scenarios_still_pass
         name: text,
         "features/theirs.feature": 'Feature: Theirs\n  Scenario: Old\n    Then the file "x" exists\n',
         "features/environment.py": "def before_all(context):\n    context.share = context.config.userdata['share']\n",
-        "features/steps/theirs.py": "@then('the file \"{name}\" exists')\ndef _(context, name):\n    assert context.share == '5%'\n",
+        "features/steps/theirs.py": "@then('the file \"{name}\" exists')\ndef _(c, name): assert c.share == '5%'\n",
     }
     for path, content in files.items():
         bare.write(path, content)

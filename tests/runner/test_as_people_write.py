@@ -103,7 +103,7 @@ def test_yaml_files_are_read_as_they_are_written(project):
         "tdab.yaml": "agent: no\nagents:\n\tno:\n\t\ttype: scripted\n",
         "katas/shop/kata.yaml": "env: {VERSION: 2.10, DEBUG: off}\ntests: tests/**\n",
         "katas/shop/scripts/job.yaml": "- run: echo $VERSION $DEBUG > seen\n- say: no\n",
-        "card.yaml": "threshold: 50 %\ncriteria:\n  - criterion: The file “seen” contains “2.10 off”.\n    weight: 1,5\n",
+        "card.yaml": "threshold: 50 %\ncriteria:\n- criterion: The file “seen” contains “2.10 off”.\n  weight: 1,5\n",
     }
     for path, text in files.items():
         (project.path / path).write_bytes(("\ufeff" + text).replace("\n", "\r\n").encode())
