@@ -76,18 +76,21 @@ def start(place):
 
 def large(place):
     for files in (2_000, 20_000):
-        project = shop(place / str(files), files)
-        source, copy = project.path / "katas/shop/start", place / "copy"
-        done = []
-        yield f"{files:,} files: one trial, all told", timed(lambda: done.append(project.behave()), 3)  # noqa: B023
-        laying = [run.trial["steps"][0] for run in done]
-        yield f"{files:,} files: laid out", f"{statistics.median(each['ended'] - each['started'] for each in laying):.3f} s"
-        copies = iter(range(3))
-        yield f"{files:,} files: cp -a", timed(lambda: subprocess.run(["cp", "-a", source, f"{copy}{files}-{next(copies)}"]), 3)  # noqa: B023
-        (store := place / f"store{files}").mkdir()
-        scanner = Scanner(source, Store(store))
-        scanner.scan()
-        yield f"{files:,} files: a snapshot after an action", timed(scanner.scan).partition(" (")[0]
+        (place / str(files)).mkdir()
+        yield from ((f"{files:,} files: {label}", figure) for label, figure in repository(place / str(files), files))
+
+
+def repository(place, files):
+    project, done, copies = shop(place, files), [], iter("abc")
+    source = project.path / "katas/shop/start"
+    yield "one trial, all told", timed(lambda: done.append(project.behave()), 3)
+    laying = [run.trial["steps"][0] for run in done]
+    yield "laid out", f"{statistics.median(each['ended'] - each['started'] for each in laying):.3f} s"
+    yield "cp -a", timed(lambda: subprocess.run(["cp", "-a", source, place / next(copies)]), 3)
+    (place / "store").mkdir()
+    scanner = Scanner(source, Store(place / "store"))
+    scanner.scan()
+    yield "a snapshot after an action", timed(scanner.scan).partition(" (")[0]
 
 
 def many(place):
@@ -95,7 +98,9 @@ def many(place):
     for trials in (1_000, 10_000):
         started, peak = time.perf_counter(), 0
         command = [BIN / "behave", "-D", f"trials={trials}", "-D", "jobs=8"]
-        runner = psutil.Popen(command, cwd=project.path, env=project.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        runner = psutil.Popen(
+            command, cwd=project.path, env=project.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         while runner.poll() is None:
             peak = max(peak, runner.memory_info().rss)
             time.sleep(0.05)
