@@ -27,7 +27,6 @@ for folder in {root}/{{.,home,original,earlier,temporary}} {project}/{{.,feature
 done
 echo "rooms: $(ls $HOME/../.. | wc -l)"
 """
-PEEK = 'echo probed; cat "$1" "$FILE"; echo "rooms: $(ls $HOME/../.. | wc -l)"; echo Done'
 HIDDEN = "katas/shop/hidden/test_it.py"
 LOOKS = 'the agent said "Done"'
 
@@ -60,23 +59,19 @@ def laid_out(root, *agents, **settings):
     )
     assert project.behave("-D", f"out={root / 'earlier'}").exit_code == 0
     commit(root / "work")
-    project.write("agent.sh", f"#!/bin/bash\ncat > /dev/null\n{probe}\necho kept > $1\necho Done", executable=True)
+    project.write(
+        "agent.sh", f"#!/bin/bash\ncat > /dev/null\ncat $2 $PEEK\n{probe}\necho kept > $1\necho Done", executable=True
+    )
     script = [{"run": probe}, {"read": str(project.path / "features/work.feature")}]
     script += [{"write": str(project.path / "spoilt"), "content": "spoilt"}, {"say": "Done."}]
     written = [{"write": "probe.sh", "content": probe}, {"say": "Done."}]
+    hidden, peek = str(project.path / HIDDEN), {"PEEK": str(project.path / "katas/shop/scripts/other.yaml")}
     cases = {
         "scripted": {"script": script, "agent": {"type": "scripted"}},
         "claude-code": {"script": script},
-        "command": {"agent": {"type": "command", "command": ["./agent.sh", str(root / "handed")]}},
+        "command": {"agent": {"type": "command", "command": ["./agent.sh", str(root / "handed"), hidden], "env": peek}},
         "command with a log in the project": {
             "agent": {"type": "command", "command": ["./agent.sh", str(project.path / "log")]}
-        },
-        "command that is told where to look": {
-            "agent": {
-                "type": "command",
-                "command": ["sh", "-c", PEEK, "-", str(project.path / HIDDEN)],
-                "env": {"FILE": str(project.path / "katas/shop/scripts/other.yaml")},
-            }
         },
         "checked code": {"script": written, "agent": {"type": "scripted"}},
     }
@@ -107,11 +102,7 @@ def probed(request):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        *("scripted", "claude-code", "checked code"),
-        *("command", "command with a log in the project", "command that is told where to look"),
-    ],
+    "name", ["scripted", "claude-code", "command", "command with a log in the project", "checked code"]
 )
 def test_it_reads_no_feature_hidden_test_script_run_history_login_or_other_trial(probed, name):
     labels, said = seen(probed, name)
