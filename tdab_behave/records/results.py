@@ -70,6 +70,12 @@ class TrialRecord(Struct, kw_only=True):
         return self.usage.cost or self.part_cost
 
     @property
+    def crashed(self) -> bool:
+        """A `command` agent broke down. Nothing tells whether its service was to blame, or its own work."""
+        broke = any(step.role == "actor" and step.status == "broke" for step in self.steps)
+        return self.fault and broke and self.agent is not None and self.agent.type == "command"
+
+    @property
     def result(self) -> Result:
         if self.verdict is TrialVerdict.ERROR:
             return Result.FAULT if self.fault else Result.DOUBT

@@ -25,7 +25,8 @@ CASES = {
     "f": ("@reliable=0.5", "failed", 2),
     "fp": ("@reliable=0.5", "passed", 10),
     "dp": ("@reliable=0.5", "passed", 10),
-    "xp": ("@reliable=0.5", "passed", 7),
+    "xp": ("@reliable=0.5", "passed", 10),
+    "xpxpxxp": ("@reliable=0.5", "error", 6),
     "d": ("@reliable=0.5", "error", 6),
     "ppfp": ("@reliable=0.5 @trials=6", "inconclusive", 6),
     "ppx": ("@reliable=0.5 @trials=4", "error", 4),
@@ -53,6 +54,8 @@ def by_turns(project, tmp_path):
 
 def test_doubts_and_faults_never_help_a_scenario_to_pass(project, by_turns):
     by_turns({moves: tags for moves, (tags, *_) in CASES.items()})
+    # A scenario's own rate, of either kind, takes the place of its feature's.
+    project.write("features/work.feature", "@reliable=0.9\n" + (project.path / "features/work.feature").read_text())
     run = project.behave()
     found = {name: (each["verdict"], len(each["trials"])) for name, each in run.scenarios.items()}
     assert (run.exit_code, found) == (1, {moves: tuple(expected) for moves, (_, *expected) in CASES.items()})

@@ -14,6 +14,7 @@ from tdab_behave.settings import FILE, Settings, overrides, slip_for
 
 _VALUED = {"trials": "10", "pass_rate": "0.8", "reliable": "0.9", "timeout": "600"}
 _BARE = ("live", "prose")
+_RATES = ("pass_rate", "reliable")
 OUR_TAGS = (*_VALUED, *_BARE)
 
 
@@ -44,11 +45,11 @@ def terms_of(scenario: Scenario, settings: Settings, defined: Mapping[str, Any])
                     if own.get(name, value) != value and scenario._row is None:
                         raise Refusal(f"@{name} is given twice, with different values. Keep one.")
                     own[name], places[name] = value, place
-        tagged |= own
+        tagged = _overruled(tagged, own)
     places |= {name: f"-D {name}" for name in defined}
-    stated = tagged | {name: value for name, value in defined.items() if name in _VALUED}
+    stated = _overruled(tagged, {name: value for name, value in defined.items() if name in _VALUED})
     shares: dict[str, float] = {}
-    for name in ("pass_rate", "reliable"):
+    for name in _RATES:
         if (text := stated.get(name, getattr(settings, name))) is not None:
             with located(places.get(name, f"{FILE}: {name}")):
                 shares[name] = share(text)
@@ -59,6 +60,12 @@ def terms_of(scenario: Scenario, settings: Settings, defined: Mapping[str, Any])
     trials = stated.get("trials") or (RELIABLE_TRIALS if reliable else settings.trials or 1)
     gate = Gate(trials, 1.0 if reliable else shares.get("pass_rate", 1.0), reliable)
     return Terms(gate, stated.get("timeout"), "live" in tagged, "prose" in tagged, bool(tagged))
+
+
+def _overruled(farther: dict[str, Any], nearer: dict[str, Any]) -> dict[str, Any]:
+    """The two rates answer one question, so either takes the place of the other."""
+    replaced = _RATES if nearer.keys() & _RATES else ()
+    return {name: value for name, value in farther.items() if name not in replaced} | nearer
 
 
 def _outwards(scenario: Scenario) -> Iterator[Any]:
