@@ -1,9 +1,10 @@
 """`tdab compare`: each scenario under two agents, or two guidances."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from behave.model import Scenario
+from behave.model import Scenario, Step
 from msgspec import structs
 
 from tdab_behave.errors import Refusal, located
@@ -15,11 +16,11 @@ from tdab_behave.experiments.sources import AtCommit, Swapped
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.findings import Compared, LeftOut
 from tdab_behave.report.plain import plain
-from tdab_behave.runner.planning.plan import Plan, Planner
+from tdab_behave.runner.planning.plan import Plan, Planner, cue_of
 from tdab_behave.scoring.comparison import MOST_TRIALS, Comparison
 from tdab_behave.settings import Settings
 from tdab_behave.stage.delivery import AddPlugin, DeliverSkill, LayGuidance
-from tdab_behave.stage.givens import ChooseAgent
+from tdab_behave.stage.givens import ChooseAgent, LayOutKata
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.git import commit_named
 from tdab_behave.workspace.guidance import Source
@@ -97,6 +98,10 @@ class CompareGuidance(_Compare):
 
     def preview(self, scenarios: Sequence[Scenario], planner: Planner) -> None:
         self._places = [_place(name, planner.production) for name in self.names]
+        first, second = self._places
+        if isinstance(first, Path) and isinstance(second, Path) and not any(_folders(x, planner) for x in scenarios):
+            for scenario in scenarios:
+                _add_guidance_step(scenario, os.path.relpath(first, planner.production.project))
         self._by_name = any(self._named(_folders(scenario, planner), planner) for scenario in scenarios)
         super().preview(scenarios, planner)
         for name, place in zip(self.names, self._places, strict=True):
@@ -131,6 +136,13 @@ class CompareGuidance(_Compare):
 def _folders(scenario: Scenario, planner: Planner) -> list[str | None]:
     cues = planner.cues(scenario)
     return list(dict.fromkeys(cue.folder for cue in cues if isinstance(cue, LayGuidance | DeliverSkill | AddPlugin)))
+
+
+def _add_guidance_step(scenario: Scenario, folder: str) -> None:
+    """After the kata, so that the folder is laid over it, and before the steps that might edit the guidance."""
+    steps: list[Step] = scenario.steps
+    at = max((count for count, step in enumerate(steps, 1) if isinstance(cue_of(step), LayOutKata)), default=0)
+    steps.insert(at, Step(scenario.filename, scenario.line, "Given", "given", f'the guidance "{folder}"'))
 
 
 def _place(name: str, run: Production) -> Path | Source:

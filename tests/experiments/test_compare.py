@@ -102,6 +102,15 @@ def test_a_folder_takes_the_place_of_the_one_that_the_scenario_names(project):
     ]
 
 
+def test_where_no_scenario_names_any_guidance_each_folder_is_laid_over_the_kata(project):
+    furnish(project)
+    project.kata(files={"start/CLAUDE.md": "odds 0\n"})
+    project.write("worse/CLAUDE.md", "odds 0\n")
+    feature(project, {"The work": ['Given the kata "shop"']})
+    code, found = findings(project, "compare", "--guidance", "worse", "--guidance", "rules")
+    assert (code, found["scenarios"][0]["verdict"]) == (0, "better")
+
+
 def test_the_projects_guidance_at_a_ref_is_compared_with_the_working_tree(project):
     furnish(project)
     feature(project, {"The work": ["Given the project's guidance"]})
@@ -131,7 +140,8 @@ def test_a_script_cannot_show_that_two_wordings_work_the_same(project):
         ("--agent a --agent a", "identical"),
         ("--agent a --agent twin", "identical"),
         ("--guidance rules --guidance copy -n Guided", "identical"),
-        ("--guidance rules --guidance other -n Bare", "identical"),
+        ("--guidance rules --guidance copy -n Bare", "identical"),
+        ("--guidance main --guidance . -n Bare", "identical"),
         ("--guidance rules --guidance other -n Overwritten", "identical"),
         ("--guidance main --guidance HEAD", "identical"),
         ("--guidance rules --guidance nowhere", "neither a folder nor"),
