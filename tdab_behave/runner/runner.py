@@ -113,6 +113,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
             self.load_step_definitions()
             locations = [each for each in self.feature_locations() if not self.config.exclude(each)]
             self.features.extend(read_features(locations, self.config.lang, self.step_registry))
+        except InvalidFilenameError as error:
+            raise Refusal(f"{error} is neither a folder nor a .feature file.") from None
         except _BEHAVE_REFUSALS as error:
             raise Refusal(f"{type(error).__name__}: {error}") from None
         except Refusal:
@@ -147,8 +149,9 @@ class Runner(runner.Runner):  # type: ignore[misc]
         programme.check(production.settings, series)
         if cluster:
             cluster.prepare(series)
-        self.formatters = make_formatters(config, config.outputs)
         folder, record = programme.open(production.project, production.settings, self._arguments)
+        # Only now, since their files may lie in the run folder, which had to be empty.
+        self.formatters = make_formatters(config, config.outputs)
         record.features, record.troubled = features, False
         split.note(record)
         venue = cluster.seated(folder, record) if cluster else programme.venue(self, folder, record)
