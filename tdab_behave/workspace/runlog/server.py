@@ -10,7 +10,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from typing import Any, NoReturn
 
 _LOADED_LATE = ("unittest.mock", "_pytest._argcomplete", "faulthandler", "pdb", "encodings.unicode_escape", "ctypes")
@@ -60,6 +60,7 @@ def _run(request: dict[str, Any]) -> NoReturn:
         os.dup2(os.open(request["output"], os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644), 1)
         os.dup2(1, 2)
         os.chdir(request["folder"])
+        invalidate_caches()  # A folder on PYTHONPATH may have been missing, or held other files, at the start.
         os.environ.update(request["env"])
         if request["cpu_seconds"]:
             resource.setrlimit(resource.RLIMIT_CPU, (request["cpu_seconds"], request["cpu_seconds"]))
