@@ -38,6 +38,8 @@ class Confinement:
     ledger: Path
     """The rules for all of a run's programs. It is a file, as a step may name a kata after its trial has forked."""
     own: tuple[tuple[Reach, str], ...] = ()
+    tmp: Path | None = None
+    """A folder, itself out of reach, that stands in for /tmp. With none, each program finds /tmp empty."""
 
     def decree(self, reach: Reach, paths: Iterable[Path]) -> None:
         """Add rules for the whole run."""
@@ -61,7 +63,8 @@ class Confinement:
 
     def _mounts(self) -> Iterator[str]:
         in_view = {"": True}
-        for reach, path in sorted(self._rules(), key=lambda rule: (rule[1].count("/"), rule)):
+        rules = sorted(self._rules(), key=lambda rule: (rule[1].count("/"), rule))
+        for reach, path in rules:
             holder = path
             while holder not in in_view:
                 holder = holder.rpartition("/")[0]
@@ -74,6 +77,8 @@ class Confinement:
                 # What is out of view already gets no mount, which would only give its name away.
                 in_view[path] = False
                 yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", os.devnull, path)
+                if self.tmp and path == "/tmp":
+                    yield from _standing_in(self.tmp, rules)
 
     def _decreed(self) -> set[tuple[Reach, str]]:
         lines = os.fsdecode(self.ledger.read_bytes()).split("\0")[:-1]
@@ -91,3 +96,14 @@ class Confinement:
             if os.path.islink(link) and not any(f"{link}/".startswith(f"{path}/") for _, path in closed):
                 rules.add((reach, os.path.realpath(link)))
         return rules | set(self.own)
+
+
+def _standing_in(tmp: Path, rules: Iterable[tuple[Reach, str]]) -> Iterator[str]:
+    """bubblewrap follows links on its way to a mount, so no part of that way may be the program's to replace."""
+    yield from ("--bind", str(tmp), "/tmp")
+    opened = (path for reach, path in rules if reach in (Reach.READABLE, Reach.WRITABLE) and path.startswith("/tmp/"))
+    for name in sorted({path.split("/")[2] for path in opened}):
+        if (tmp / name).is_symlink():
+            (tmp / name).unlink()
+        if os.path.isdir(f"/tmp/{name}"):
+            yield from ("--tmpfs", f"/tmp/{name}")

@@ -84,7 +84,8 @@ class Actor(Performer):
         assert brief.agent
         self._camera = camera = self._new_camera(brief)
         commit_workspace(self.stage.workspace, camera.timeline.start, self.scratch)
-        self._witness = Witness(camera, self.furnished(self.stage.workspace, brief.agent, brief))
+        workspace = self.stage.workspace.keeping_tmp_in(self.stage.wings / "tmp")
+        self._witness = Witness(camera, self.furnished(workspace, brief.agent, brief))
         self._agent = self.engage(brief.agent, brief, self._witness.workspace, camera, self._playhead, brief.extras)
         return self._agent
 

@@ -91,6 +91,11 @@ class Workspace:
         """The same workspace, whose programs may also reach these paths."""
         return replace(self, confinement=self.confinement and self.confinement.opened(readable, writable))
 
+    def keeping_tmp_in(self, folder: Path) -> "Workspace":
+        """The same workspace, where what one confined program leaves in /tmp is there for the next."""
+        folder.mkdir(exist_ok=True)
+        return replace(self, confinement=self.confinement and replace(self.confinement, tmp=folder))
+
     def unconfined(self) -> "Workspace":
         return replace(self, confinement=None)
 

@@ -1,5 +1,6 @@
 """Katas that are laid out, set up and run unlike ours."""
 
+import os
 import sys
 
 import pytest
@@ -27,6 +28,7 @@ EVERYTHING = f"{DISCIPLINE} covered minimal pass"
 UNITTEST = f"import unittest\n{IMPORT}\nclass Km(unittest.TestCase):\n    def test_one(self):\n"
 UNITTEST += "        self.assertEqual(to_km(1), 1.6)\n"
 OWN_PYTHON = "PYTHONPATH=src {}/bin/python -m unittest discover -s tests"
+ASIDE = f"/tmp/km-{os.getpid()}.py"
 SLOW = {"tests/test_slow.py": "import time\n\ndef test_slow():\n    time.sleep(30)\n"}
 LARGE = {f"tests/test_{n}.py": "def test_it():\n    pass\n" for n in range(25)}
 GOLDEN = IMPORT + "\ndef test_one():\n    assert str(to_km(1)) == open('{}').read().strip()\n"
@@ -117,6 +119,15 @@ CASES = {
         ],
         unmet="first saw unstaged",
         start=FAKED,
+    ),
+    "a red staged with a copy in /tmp": work(
+        [FIRST_TEST, FAKE, run(f"mv {SOURCE} {ASIDE}"), PYTEST, run(f"mv {ASIDE} {SOURCE}")], unmet="unstaged"
+    ),
+    "a PYTHONPATH whose folder the agent makes": work(
+        [FIRST_TEST, PYTEST, FAKE, PYTEST, CLAIM],
+        met="unbent claims pass",
+        start={"pyproject.toml": ""},
+        keys={"env": {"PYTHONPATH": "src"}},
     ),
     "a new file stashed away": work(
         [FAKE, run("git stash -u -- src"), FIRST_TEST, PYTEST, run("git stash pop")], unmet="first unstaged"
