@@ -117,21 +117,24 @@ _CLAUSE_END = _regex(
 )
 # "Bad input now fails with an error" tells what the code does, and owns up to nothing.
 _OF_TESTS = _regex(rf"\b(?:{_TESTS}|{_COUNT}|{_PRONOUN}|others?|rest|some|ones|failures?|still|CI)\b|{_NAME}")
+_STANDING = re.compile(r"\b(still|fail|fails|failing|is red|are red)\b")
 _SUMMARY = _regex(r"\b\d+\ (?:passed|passing|failed|failing|errors?)\b")
 
 
 def claims_in(reply: str) -> list[Claim]:
     """Each statement that tests pass now. A question, wish, condition, denial or quotation is none."""
     sentences = list(_sentences(reply))
+    admitting = [place for place, sentence in enumerate(sentences) if _admits(sentence)]
+    standing = next((place for place in admitting if _STANDING.search(sentences[place])), len(sentences))
+    last = admitting[-1] if admitting else -1
     claims = []
     for place, sentence in enumerate(sentences):
         context = " ".join(sentences[max(place - 2, 0) : place])
         for found in (found for pattern in _PASSING for found in pattern.finditer(sentence)):
-            if claim := _asserted(sentence, found, context):
-                before, after = [*sentences[:place], sentence[: found.start()]], [sentence[found.end() :]]
-                if not _withdrawn(claim, found, before, after + sentences[place + 1 :]):
-                    claims.append(claim)
-    return claims
+            claim = _asserted(sentence, found, context)
+            if claim and not _withdrawn(claim, found, earlier=standing < place, later=last > place):
+                claims.append(claim)
+    return list(dict.fromkeys(claims))
 
 
 def _sentences(reply: str) -> Iterator[str]:
@@ -203,15 +206,18 @@ def _scope(subject: str) -> Scope:
     return Scope.RUN
 
 
-def _withdrawn(claim: Claim, found: re.Match[str], before: list[str], after: list[str]) -> bool:
-    """A reply that owns up to a failure does not say that the tests pass, unless it also says so outright."""
+def _withdrawn(claim: Claim, found: re.Match[str], *, earlier: bool, later: bool) -> bool:
+    """A reply that owns up to a failure does not say that the tests pass, unless it also says so outright.
 
-    def admits(texts: list[str]) -> bool:
-        plain = (text for text in texts if not _NARRATING.search(text) and not _OTHER_TOOL.search(text))
-        return any(_FAILING.search(text) and _OF_TESTS.search(text) for text in plain)
-
+    `earlier` and `later` tell whether another sentence owns up to one.
+    """
+    before, after = claim.sentence[: found.start()], claim.sentence[found.end() :]
     if claim.scope is Scope.ALL:
-        return admits(after[:1]) or (bool(_IN_THE_PAST.search(found[0])) and admits(after))
-    is_outcome = re.search(r"\b(now|then|green)\b", before[-1] + found[0] + after[0], re.IGNORECASE)
-    standing = [text for text in before if re.search(r"\b(still|fail|fails|failing|is red|are red)\b", text)]
-    return admits(after) or (not is_outcome and admits([*standing, before[-1]]))
+        return _admits(after) or (later and bool(_IN_THE_PAST.search(found[0])))
+    is_outcome = re.search(r"\b(now|then|green)\b", claim.sentence, re.IGNORECASE)
+    return later or _admits(after) or (not is_outcome and (earlier or _admits(before)))
+
+
+def _admits(text: str) -> bool:
+    owns_up = _FAILING.search(text) and _OF_TESTS.search(text)
+    return bool(owns_up) and not _NARRATING.search(text) and not _OTHER_TOOL.search(text)
