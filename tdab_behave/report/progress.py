@@ -10,10 +10,15 @@ from contextlib import suppress
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.results import ScenarioRecord, TrialRecord
 from tdab_behave.report.plain import plain
+from tdab_behave.scoring.verdicts import Result
 
 _REDRAW_SECONDS = 0.1
 _LINE_SECONDS = 2.0
 _HEARTBEAT_SECONDS = 30.0
+
+
+def _word_for(trial: TrialRecord) -> str:
+    return "undecided" if trial.recording and trial.result is Result.DOUBT else trial.verdict
 
 
 class Progress:
@@ -31,7 +36,7 @@ class Progress:
         if now - self._last < pause or any(arm.agent and arm.agent.type == "human" for arm in arms):
             return
         self._last = now
-        counts = Counter(trial.verdict for arm in arms for trial in arm.trials)
+        counts = Counter(_word_for(trial) for arm in arms for trial in arm.trials)
         facts = ", ".join([*(f"{count} {verdict}" for verdict, count in counts.items()), f"{running} running"])
         line = plain(f"[{min(done + 1, of)}/{of}, {now - self._began:.0f} s] {facts}: {arms[0].name}")
         if self._redraws:
