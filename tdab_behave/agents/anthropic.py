@@ -6,7 +6,7 @@ from tdab_behave.agents import service
 from tdab_behave.agents.service import Answer, Request, Service
 from tdab_behave.agents.service_agent import ServiceAgent
 
-_WHOLE = ("end_turn", "stop_sequence", "tool_use")
+_WHOLE = ("end_turn", "stop_sequence", "tool_use", None)
 _FLAWS = {"max_tokens": service.CUT_OFF, "model_context_window_exceeded": service.CUT_OFF, "refusal": service.REFUSAL}
 
 
