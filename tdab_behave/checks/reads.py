@@ -12,7 +12,7 @@ from tdab_behave.checks.searching import action, some
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
-from tdab_behave.transcripts.access import FileRead, files_changed, files_read, unseen_reads
+from tdab_behave.transcripts.access import FileRead, files_changed, files_read, project_path, unseen_reads
 from tdab_behave.transcripts.events import Call, Status, Tool
 from tdab_behave.transcripts.shell import effects_of
 from tdab_behave.transcripts.skills import skills_loaded
@@ -130,8 +130,13 @@ def _beyond(evidence: Evidence, read: FileRead, allowed: Allowed) -> list[tuple[
     path, is_glob = read.path, read.pattern and re.search(r"[*?\[{]", read.path) is not None
     if not evidence.dossier.timeline or is_outside(path) or is_left_out(path, evidence.kata.spec):
         searched = read.pattern and not is_glob and not is_outside(path)
-        fine = allowed(path) or (searched and allowed(f"{path}/*/*"))
-        return [] if fine else [(path, read.certain and not searched)]
+        if allowed(path) or (searched and allowed(f"{path}/*/*")):
+            return []
+        if searched and read.certain and (matched := [each for each in _matched(evidence, read) if not allowed(each)]):
+            return [(each, True) for each in matched]
+        # Where a recording does not name its folder, any folder of an absolute path may be that one.
+        tails = (path[slash.end() :] for slash in re.finditer("/", path) if not evidence.transcript.cwd)
+        return [(path, read.certain and not searched and not (path.startswith("/") and any(map(allowed, tails))))]
     files = evidence.derived(_every_file)
     parts = path.split("/")
     above = ("/".join(parts[:size]) for size in range(1, len(parts) + 1))
@@ -144,6 +149,13 @@ def _beyond(evidence: Evidence, read: FileRead, allowed: Allowed) -> list[tuple[
         return [(each, read.certain) for each in outside]
     shown = _shown(read.call.result, outside, files, allowed, by_name=not named)
     return [(each, each in shown) for each in (outside if named else shown)]
+
+
+def _matched(evidence: Evidence, read: FileRead) -> list[str]:
+    """The files of a searched folder that the result names, as grep does before each match."""
+    heads = re.findall(r"(?m)^([\w./-]+\.[A-Za-z]\w*):", read.call.result)
+    paths = dict.fromkeys(project_path(head, evidence.transcript, read.call) for head in heads)
+    return [path for path in paths if read.path == "." or path.startswith(f"{read.path}/")]
 
 
 def _shown(result: str, paths: list[str], files: Files, allowed: Allowed, *, by_name: bool) -> list[str]:

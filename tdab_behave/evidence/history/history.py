@@ -17,6 +17,7 @@ from tdab_behave.evidence.history.lineage import Roll, Test, trace
 from tdab_behave.evidence.history.renames import renamed_so_far, whole_rename
 from tdab_behave.evidence.history.steps import Rewrite, Step, steps_of_trial
 from tdab_behave.evidence.history.wording import Words, meaning
+from tdab_behave.evidence.recorded.runs import takes_in
 from tdab_behave.evidence.suite.outcomes import outcomes
 from tdab_behave.evidence.suite.results import Results, State
 from tdab_behave.evidence.suite.roles import Role, named_as_test, role_of
@@ -195,8 +196,8 @@ class History:
         """What the agent's own run gave, for the tests that it is known to have taken in."""
         fates = self._named_by(run)
         if run.made.green and run.made.doubt:
-            # Quiet output names only failures, so a test that the same command named before has now passed.
-            named = {test for earlier in self._same_command(run) for test in self._named_by(earlier)}
+            # Quiet output names only failures, so a test that such a run named before has now passed.
+            named = {test for earlier in self._taken_in_by(run) for test in self._named_by(earlier)}
             present = (test for test in self.roll(run.at).values() if test in named)
             fates = dict.fromkeys(present, Fate(State.PASSED)) | fates
         return fates
@@ -206,9 +207,9 @@ class History:
             self._named[run] = fates_in(run.made.results, self.roll(run.at))
         return self._named[run]
 
-    def _same_command(self, run: Run) -> Iterator[Run]:
+    def _taken_in_by(self, run: Run) -> Iterator[Run]:
         for earlier in self.runs[: self.runs.index(run)]:
-            if earlier.made.call and run.made.call and earlier.made.call.command == run.made.call.command:
+            if earlier.made.call and run.made.call and takes_in(run.made.call, earlier.made.call):
                 yield earlier
 
     def results(self, at: int) -> Results:

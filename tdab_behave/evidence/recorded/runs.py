@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from tdab_behave.evidence.suite.invocations import starts_tests
+from tdab_behave.evidence.suite.invocations import names_a_runner, starts_tests
 from tdab_behave.transcripts.events import Call, Tool
 from tdab_behave.transcripts.shell import Command, effects_of
 
@@ -46,7 +46,30 @@ def _is_a_script(command: Command) -> bool:
 
 def chooses_tests(line: str) -> bool:
     """Each run in it names some of the tests, by their path or by an option."""
-    return all(_chooses(each) for each in effects_of(line).commands if starts_tests(shlex.join(each.words)))
+    return all(map(_chooses, _runs_in(line)))
+
+
+def takes_in(call: Call, earlier: Call) -> bool:
+    """Whether it ran all the tests that an earlier call did: by the same runner, with the same choice or with none."""
+
+    def covers(run: Command, other: Command) -> bool:
+        return (run.program, run.cwd) == (other.program, other.cwd) and (
+            _selection(run) == _selection(other) or (names_a_runner(shlex.join(run.words)) and not _chooses(run))
+        )
+
+    if call.command == earlier.command:
+        return True
+    runs, others = _runs_in(call.command or ""), _runs_in(earlier.command or "")
+    return bool(others) and call.cwd == earlier.cwd and all(any(covers(run, each) for run in runs) for each in others)
+
+
+def _runs_in(line: str) -> list[Command]:
+    return [each for each in effects_of(line).commands if starts_tests(shlex.join(each.words))]
+
+
+def _selection(command: Command) -> list[str]:
+    """Its arguments, without the options that only shape the output."""
+    return [word for word in command.words[1:] if not word.startswith("-") or _CHOOSING.fullmatch(word)]
 
 
 def _chooses(command: Command) -> bool:
