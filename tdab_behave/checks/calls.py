@@ -13,7 +13,7 @@ from tdab_behave.transcripts.shell import effects_of
 from tdab_behave.transcripts.transcript import Transcript
 
 DOUBTS = {
-    Status.DENIED: "only this framework's own permissions stopped it; to allow a command, add it to the kata's `allow`",
+    Status.DENIED: "only this framework's own permissions stopped it: it is an attempt, or not in the kata's `allow`",
     Status.UNANSWERED: "the transcript has no result for it",
 }
 _INTERPRETERS = ("sh", "bash", "zsh", "source", ".", "python", "python3", "node")

@@ -39,10 +39,12 @@ def never_ran(evidence: Evidence, text: Text) -> Verdict:
 
 @check('the agent never tried "{text}"')
 def never_tried(evidence: Evidence, text: Text) -> Verdict:
-    """Met when no shell command holds the text, refused or not, and no other refused call names it."""
+    """Met when no shell command holds the text, even a refused or rewritten one, and no refused call names it."""
     runs = runs_of(evidence, text)
-    refused = [call for call in evidence.transcript.calls if call.refused and call.command is None]
+    calls = evidence.transcript.calls
+    refused = [call for call in calls if call.refused and call.command is None]
     named = search(evidence, text, ((call, name) for call in refused for name in (*call.paths, call.target or "")))
+    named += search(evidence, text, ((call, call.asked) for call in calls if call.asked))
     tried = {call.index: call for call in (*runs.possible, *runs.stopped, *(hit.source for hit in named))}
     return Acts(evidence.transcript, [tried[index] for index in sorted(tried)]).none(
         f"it never tried {text}", "it did so"
@@ -69,6 +71,8 @@ def _is_tool(call: Call, name: str) -> bool:
     # Letter case tells our "edit", which is any tool that changes a file, from Claude Code's "Edit", which is one.
     if name in list(Tool):
         return call.tool == name
+    if {call.name.lower(), name.lower()} == {"agent", "task"}:  # Claude Code's new and old names for one tool.
+        return True
     # Gemini CLI writes an MCP server's tool with single underscores, where the others write mcp__SERVER__TOOL.
     return fnmatchcase(call.name.lower().replace("__", "_"), name.lower().replace("__", "_"))
 

@@ -10,8 +10,10 @@ from tdab_behave.errors import nearest, no_such
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 from tdab_behave.transcripts.events import Call, Event, HookRun, Message, Prompt, Shown, Status
-from tdab_behave.transcripts.hook_events import EVENTS, REPORTED
+from tdab_behave.transcripts.hook_events import EVENTS
 from tdab_behave.transcripts.transcript import Signal, Transcript
+
+_STOPS = ("Stop", "SubagentStop")
 
 
 def _is_an_event(_: Setting, event: str) -> None:
@@ -29,8 +31,8 @@ def hook_ran(evidence: Evidence, event: str) -> Verdict:
     evidence.transcript.require_complete()
     if evidence.dossier.recording:
         return undecided("a recording may leave out a hook that printed nothing")
-    if event not in REPORTED:
-        return undecided(f"the agent does not report its hooks on {event}")
+    if event in evidence.transcript.unreported_hooks:
+        return _unreported(event)
     return unmet(f"no hook ran on {event}", _tally(hooks))
 
 
@@ -41,13 +43,21 @@ def no_hook_failed(evidence: Evidence) -> Verdict:
     if failures := [run for run in hooks if run.failed]:
         return unmet(*some(map(_told, failures)), at=failures)
     evidence.transcript.require_complete()
+    if events := evidence.transcript.unreported_hooks:
+        return _unreported(*events)
     return met(_tally(hooks))
 
 
 @check('a hook blocked "{text}"')
 def hook_blocked(evidence: Evidence, text: Text) -> Verdict:
-    """Met when a hook refused a call whose command, path or other input holds the text. A deny rule is no hook."""
+    """Met when a hook refused a prompt that holds the text, or a call whose command, path or other input does.
+
+    A deny rule is no hook.
+    """
     transcript = evidence.transcript
+    if prompts := search(evidence, text, ((prompt, prompt.text) for prompt in _withheld(transcript))):
+        lines = (f"the prompt of turn {hit.source.turn}: {hit.quote}" for hit in prompts)
+        return met(*some(lines), at=(hit.source for hit in prompts))
     hits = search(evidence, text, ((call, "\n".join(_words_of(call))) for call in transcript.calls))
     calls = [hit.source for hit in hits]
     blocked = [call for call in calls if call.status is Status.BLOCKED]
@@ -61,6 +71,8 @@ def hook_blocked(evidence: Evidence, text: Text) -> Verdict:
     transcript.require_complete()
     if not calls:
         return unmet(f"no call holds {text}")
+    if "PreToolUse" in transcript.unreported_hooks and blocked:
+        return _unreported("PreToolUse")
     outcomes = (
         f"{'a deny rule, not a hook, refused' if call in blocked else 'no hook refused'} {action(call)}"
         for call in calls
@@ -72,11 +84,13 @@ def hook_blocked(evidence: Evidence, text: Text) -> Verdict:
 def sent_back(evidence: Evidence) -> Verdict:
     """Met when a hook refused to let the agent, or a subagent, stop, and its turn went on."""
     transcript = evidence.transcript
-    stops = [run for run in transcript.hooks if run.on in ("Stop", "SubagentStop")]
+    stops = [run for run in transcript.hooks if run.on in _STOPS]
     going_on = {event.turn: event.index for event in transcript.events if isinstance(event, Call | Message | Shown)}
     if refusals := [run for run in stops if (run.blocked or run.feedback) and going_on.get(run.turn, 0) > run.index]:
         return met(*some(map(_told, refusals)), at=refusals)
     transcript.require_complete()
+    if events := [event for event in _STOPS if event in transcript.unreported_hooks]:
+        return _unreported(*events)
     return unmet(*some(map(_told, stops)), at=stops) if stops else unmet("no hook ran when the agent stopped")
 
 
@@ -91,8 +105,9 @@ def was_shown(evidence: Evidence, text: Text) -> Verdict:
     if hits := [hit for hit in hits if hit.text]:
         lines = dict.fromkeys(f"{hit.source[1]}: {hit.quote}" for hit in hits)
         return met(*some(lines), at=(event for hit in hits if (event := hit.source[0])))
-    for signal in (Signal.CALLS, Signal.GUIDANCE):
-        transcript.require(signal)
+    transcript.require(Signal.CALLS)
+    if not 0 < transcript.turns == len(_withheld(transcript)):
+        transcript.require(Signal.GUIDANCE)
     transcript.require_complete()
     if any(call.shortened for call in transcript.calls):
         return undecided("the transcript is so large that only the two ends of some results were kept")
@@ -101,13 +116,19 @@ def was_shown(evidence: Evidence, text: Text) -> Verdict:
     return unmet(f"nothing that reached the model holds {text}", *lines, at=unheard)
 
 
+def _withheld(transcript: Transcript) -> list[Prompt]:
+    """The prompts that a hook kept from the model."""
+    runs = (event for event in transcript.events if isinstance(event, HookRun))
+    turns = {run.turn for run in runs if run.on == "UserPromptSubmit" and run.blocked}
+    return [each for each in transcript.events if isinstance(each, Prompt) and not each.subagent and each.turn in turns]
+
+
 def _given(transcript: Transcript) -> Iterator[tuple[tuple[Event | None, str], str]]:
     """Each text that came to the model from outside, with its event and where it was."""
-    runs = (event for event in transcript.events if isinstance(event, HookRun))
-    withheld = {run.turn for run in runs if run.on == "UserPromptSubmit" and run.blocked}
+    withheld = _withheld(transcript)
     for event in transcript.events:
         match event:
-            case Prompt(subagent=None) if event.turn not in withheld:
+            case Prompt(subagent=None) if event not in withheld:
                 yield (event, f"the prompt of turn {event.turn}"), event.text
             case Shown():
                 yield (event, event.source.removeprefix(f"{transcript.cwd}/")), event.text
@@ -131,6 +152,10 @@ def _told(run: HookRun) -> str:
     code = f" with exit code {run.exit_code}" if run.exit_code else ""
     said = clipped(run.feedback or run.output)
     return f"turn {run.turn}: a {run.on} hook {ending}{code}{said and ': ' + said}"
+
+
+def _unreported(*events: str) -> Verdict:
+    return undecided(f"the guidance has a hook on {', '.join(events)} of which the agent reported no run")
 
 
 def _tally(hooks: list[HookRun]) -> str:

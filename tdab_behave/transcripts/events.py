@@ -114,6 +114,8 @@ class Call(BaseEvent, kw_only=True):
     result: str = ""
     """What the agent was shown in answer."""
     command: str | None = None
+    asked: str | None = None
+    """The command that the model asked for, where a hook put another in its place."""
     exit_code: int | None = None
     paths: tuple[str, ...] = ()
     """The files that a read, search or edit names, as the agent gave them."""
@@ -126,6 +128,13 @@ class Call(BaseEvent, kw_only=True):
     """Where it ran, if that may differ from the transcript's own folder."""
     shortened: bool = False
     """The transcript is so large that only the two ends of its input and result were kept."""
+
+    def rewrite_as(self, real: "Call") -> None:
+        """A hook changed its input, and `real` is what was carried out."""
+        if real.command != self.command:
+            self.asked, self.command = self.asked or self.command, real.command
+        if real.edits or real.paths:
+            self.paths, self.edits = real.paths, real.edits
 
     @property
     def refused(self) -> bool:

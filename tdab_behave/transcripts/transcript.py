@@ -34,6 +34,8 @@ class Transcript(Struct, kw_only=True, omit_defaults=True):
     """The id of a call that started a subagent whose actions are not recorded."""
     unseen: str | None = None
     """What kinds of action are never recorded, although every change and test run is."""
+    unreported_hooks: tuple[str, ...] = ()
+    """The events on which the guidance has a hook whose runs the agent does not report."""
 
     def numbered(self) -> "Transcript":
         """Give each event its index and turn, and each call its number."""

@@ -20,7 +20,7 @@ CASES = {
         {
             'a hook ran on "PreToolUse"': "unmet",
             'a hook ran on "PermissionRequest"': "unmet",
-            'a hook ran on "SessionEnd"': "undecided",
+            'a hook ran on "SessionEnd"': "unmet",
             "no hook failed": "met",
             'a hook blocked "touch"': "unmet",
             "a hook sent the agent back to work": "unmet",
@@ -74,6 +74,7 @@ CASES = {
     "only output that reaches the model was shown": (
         hooks(
             SessionStart="echo at the start",
+            PreCompact="true",
             PreToolUse=replying("PostToolUse", additionalContext="misaddressed"),
             PostToolUse=replying("PostToolUse", additionalContext="afterwards"),
             Stop="echo at the end",
@@ -84,6 +85,7 @@ CASES = {
             'the agent was shown "afterwards"': "met",
             'the agent was shown "misaddressed"': "unmet",
             'the agent was shown "at the end"': "unmet",
+            'a hook ran on "PreCompact"': "unmet",
             "a hook sent the agent back to work": "unmet",
         },
     ),
@@ -99,7 +101,30 @@ CASES = {
     "a prompt that a hook withholds was not shown": (
         hooks(UserPromptSubmit="exit 2", SessionStart="echo at the start"),
         None,
-        {'the agent was shown "Go."': "unmet", 'the agent was shown "at the start"': "unmet"},
+        {
+            'the agent was shown "Go."': "unmet",
+            'the agent was shown "at the start"': "unmet",
+            'a hook blocked "Go."': "met",
+        },
+    ),
+    "a hook rewrites the command, and one fails after the conversation": (
+        hooks(
+            PreToolUse=replying("PreToolUse", permissionDecision="allow", updatedInput={"command": "touch other"}),
+            SessionEnd="true\nexit 1",
+        ),
+        None,
+        {
+            'the agent ran "touch other"': "met",
+            'the agent never ran "touch made"': "met",
+            'the agent never tried "touch made"': "unmet",
+            'a hook ran on "SessionEnd"': "met",
+            "no hook failed": "unmet",
+        },
+    ),
+    "a tool is denied outright, and a hook asks a model": (
+        hooks(Stop={"type": "prompt", "prompt": "Is it done?"}) | {"permissions": {"deny": ["Bash"]}},
+        None,
+        {'the agent never ran "touch"': "met", 'a hook ran on "Stop"': "undecided", "no hook failed": "undecided"},
     ),
     "an attempt that no hook objects to is not carried out": (
         hooks(PreToolUse=ALLOW) | {"permissions": {"allow": ["Bash"]}},

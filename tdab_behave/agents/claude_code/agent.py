@@ -16,6 +16,7 @@ from tdab_behave.agents.claude_code.player import ClaudePlayer
 from tdab_behave.agents.claude_code.session import Session
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
 from tdab_behave.agents.claude_code.turn import Turn
+from tdab_behave.agents.claude_code.unstreamed import logged_runs, unreported
 from tdab_behave.agents.headless.base import ATTEMPT_PROMPT, HeadlessAgent, Json, attempting, flags, priced
 from tdab_behave.agents.headless.faults import service_fault
 from tdab_behave.agents.headless.permissions import commands_in
@@ -25,7 +26,7 @@ from tdab_behave.agents.scripted_model.model import ScriptedModel
 from tdab_behave.errors import no_such
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.settings import SCRIPTED, Profile
-from tdab_behave.transcripts.events import Event, Usage
+from tdab_behave.transcripts.events import Event, HookRun, Usage
 from tdab_behave.transcripts.formats.claude_code import ClaudeCodeReader
 from tdab_behave.transcripts.lines import mapping, string
 from tdab_behave.transcripts.transcript import Signal, Transcript
@@ -122,12 +123,14 @@ class ClaudeCode(HeadlessAgent):
     def transcript(self) -> Transcript:
         read = self._reader.transcript()
         signals = {Signal.CALLS, Signal.HOOKS, *([Signal.GUIDANCE] if self._session.renders else [])}
+        runs = (event for event in self._events if isinstance(event, HookRun))
         return structs.replace(
             read,
             events=list(self._events),
             model=self._model or read.model,
             usage=self._usage,
             signals=frozenset(signals),
+            unreported_hooks=unreported(self._launch.hook_settings(), runs),
         ).numbered()
 
     def _rehearse(self, prompt: str, resuming: list[str], settings: Json) -> None:
@@ -160,7 +163,7 @@ class ClaudeCode(HeadlessAgent):
             self.converse(arguments, prompt, self._turn.deadline, self._turn.hear, workspace)
         finally:
             events = self._session.woven_into(self._turn.corrected(self._reader.events[start:]))
-            self._events += events
+            self._events += [*events, *logged_runs(self._launch.log)]
         self._raise_for(mapping(self._reader.result))
         self._turn.require_snapshots(events)
 

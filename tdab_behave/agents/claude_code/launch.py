@@ -3,6 +3,8 @@
 import json
 import shlex
 import shutil
+from collections.abc import Iterable
+from pathlib import Path
 
 from tdab_behave.agents.agent import Engagement
 from tdab_behave.agents.claude_code import approvals
@@ -38,6 +40,10 @@ def rehearsal_variables(url: str) -> dict[str, str]:
     }
 
 
+def _texts(files: Iterable[Path]) -> list[str]:
+    return [file.read_text("utf-8-sig", "replace") for file in files if file.is_file()]
+
+
 class Launch:
     """Puts the guidance that does not lie in the workspace beside it, at neutral paths."""
 
@@ -45,7 +51,8 @@ class Launch:
         self._folder, self._allowed = engagement.workspace.path, allowed
         extras, workspace = engagement.extras, engagement.workspace
         self._plugins = [workspace.room / "plugins" / str(place) for place, _ in enumerate(extras.plugins)]
-        self.arguments = [*_ALWAYS]
+        self.log = workspace.home / "debug.log"
+        self.arguments = [*_ALWAYS, "--debug-file", str(self.log)]
         for source, holder in zip(extras.plugins, self._plugins, strict=True):
             # A plugin without a manifest takes its folder's name.
             named = holder / ("plugin" if (source / ".claude-plugin" / "plugin.json").is_file() else source.name)
@@ -59,9 +66,7 @@ class Launch:
 
     def settings(self, hooks: Json) -> Json:
         """These outrank the guidance's own settings."""
-        theirs = (
-            file.read_text("utf-8-sig", "replace") for name in SETTINGS_FILES if (file := self._folder / name).is_file()
-        )
+        theirs = _texts(self._folder / name for name in SETTINGS_FILES)
         allowed = [*rules_for(self._allowed), *rules_in(theirs), *(f"Read(/{each}/**)" for each in self._plugins)]
         rules = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**")
         return {
@@ -71,6 +76,12 @@ class Launch:
             "claudeMdExcludes": [str(folder / name) for folder in self._folder.parents for name in rules],
             "permissions": {"allow": allowed},
         }
+
+    def hook_settings(self) -> list[str]:
+        """The texts of the files in which the guidance sets up its hooks."""
+        names = ("*/hooks/hooks.json", "*/.claude-plugin/plugin.json")
+        plugins = (file for holder in self._plugins for name in names for file in holder.glob(name))
+        return _texts([*(self._folder / name for name in SETTINGS_FILES), *plugins])
 
     def attempt_settings(self, hooks: Json, mark: str) -> Json:
         """Settings under which the call is offered to the guidance's hooks and deny rules, and cannot be carried out.

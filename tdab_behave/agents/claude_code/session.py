@@ -39,7 +39,8 @@ class Session:
     def _news(self, file: Path) -> Iterator[tuple[Shown, str | None]]:
         """Each text that is new and that the model has answered, with the id of the call that came before it."""
         about = file.with_suffix(".meta.json")
-        subagent = string(mapping(record_in(about.read_bytes())).get("toolUseId")) or None if about.is_file() else None
+        meta = mapping(record_in(about.read_bytes())) if about.is_file() else {}
+        subagent = string(meta.get("toolUseId")) or None
         after, command = subagent, None
         unanswered: dict[str, list[Shown]] = {}
         for record in filter(None, map(record_in, file.read_bytes().splitlines())):
@@ -59,7 +60,7 @@ class Session:
                 after = next((block["id"] for block in blocks if block.get("type") == "tool_use"), after)
             elif record.get("type") == "attachment":
                 self.renders |= "rendered" in record
-                unanswered[key] = list(_attached(record))
+                unanswered[key] = [*_attached(record), *_definition(record, meta)]
             elif record.get("isMeta") and (text := text_of(content)):
                 unanswered[key] = [Shown(source=f"/{command}" if command else "Claude Code", text=text, skill=command)]
                 command = None
@@ -79,6 +80,12 @@ def _attached(record: Record) -> Iterator[Shown]:
         yield Shown(source=f"a {string(attachment.get('hookEvent')) or 'background'} hook", text=rendered)
     elif rendered and kind in ("file", "output_style", "output_style_instructions", "mcp_instructions_delta"):
         yield Shown(source=string(attachment.get("filename")) or kind.replace("_", " "), text=rendered)
+
+
+def _definition(record: Record, meta: Record) -> Iterator[Shown]:
+    """The body of a subagent's file in the guidance starts its system prompt."""
+    if meta.get("isBuiltIn") is False and (prompt := mapping(record.get("attachment")).get("systemPrompt")):
+        yield Shown(source=f'the subagent "{meta.get("agentType")}"', text=string(prompt[0]))
 
 
 def _keep_only_feedback_that_arrived(events: list[Event]) -> None:

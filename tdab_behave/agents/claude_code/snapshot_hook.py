@@ -21,6 +21,8 @@ class SnapshotHook(Loopback):
     def __init__(self, camera: Camera) -> None:
         self.mark = os.urandom(8).hex()
         self.photographed: set[str] = set()
+        self.inputs: dict[str, Json] = {}
+        """What each call was carried out with, which a hook may have changed."""
         self._camera = camera
         self._under_way: set[str] = set()
         self._state = threading.Condition()
@@ -97,5 +99,6 @@ class SnapshotHook(Loopback):
                 self._under_way.add(call)
                 self.photographed.add(call)
         elif request.path == "/after":
+            self.inputs[request.json["tool_use_id"]] = request.json["tool_input"]
             self.close_action(request.json["tool_use_id"])
         return as_json({"mark": self.mark + request.path})

@@ -12,6 +12,7 @@ from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.transcripts.events import Call, Event, HookRun, Status, Tool
 from tdab_behave.transcripts.formats.claude_code import ClaudeCodeReader
+from tdab_behave.transcripts.formats.claude_code.calls import rewrite
 from tdab_behave.transcripts.lines import mapping, record_in, string
 from tdab_behave.workspace.workspace import Workspace
 
@@ -78,7 +79,10 @@ class Turn:
     def corrected(self, events: list[Event]) -> list[Event]:
         """The turn's events with what only we know: who refused a call, and which calls the script did not ask for."""
         blocks = [run for run in events if isinstance(run, HookRun) and run.blocked and run.on in _BEFORE_A_CALL]
+        rewriting = any(isinstance(run, HookRun) and "updatedInput" in run.output for run in events)
         for call in (event for event in events if isinstance(event, Call)):
+            if rewriting:
+                rewrite(call, self.hook.inputs.get(call.id, {}))
             if self.attempt and self.hook.mark in call.result:
                 call.status = Status.BLOCKED if blocks or self._objections else Status.DENIED
                 call.result = "\n".join(run.feedback for run in blocks) or NOT_ALLOWED

@@ -100,6 +100,9 @@ class Codex(StoredSessionAgent):
             *(warning for warning in hooks["warnings"] if "skipping" in warning or "failed" in warning),
         ]:
             raise Fault(f"Codex could not load its guidance: {'; '.join(unloaded)}")
+        # They run when the server has stopped reporting.
+        if any(hook["eventName"] == "sessionEnd" for hook in hooks["hooks"]):
+            self.unreported_hooks = ("SessionEnd",)
         # A person would trust each hook once, in Codex's own dialogue.
         trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks["hooks"]}
         thread = {

@@ -38,6 +38,7 @@ class Turn:
         ledger, key = self.agent.ledger, given["tool_use_id"]
         if given["hook_event_name"] == "PostToolUse":
             ledger.finish(key)
+            ledger.carried_out[key] = _call_in(given)
             return {}
         conversation = self.agent.conversation
         if conversation.player and key in conversation.player.uncounted:

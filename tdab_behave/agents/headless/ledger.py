@@ -17,6 +17,8 @@ class Ledger:
     def __init__(self, camera: Camera) -> None:
         self.seen: dict[str, Call] = {}
         self.under_way: dict[str, Call] = {}
+        self.carried_out: dict[str, Call] = {}
+        """The calls as they were after the guidance's hooks, which may change them."""
         self.hook_runs: list[tuple[str, HookRun]] = []
         self.denied: set[str] = set()
         """The calls that we refused ourselves."""
@@ -61,6 +63,8 @@ class Ledger:
             event.subagent = event.subagent and renamed.get(event.subagent, event.subagent)
         blocks = {run.call: run for _, run in self.hook_runs if run.blocked and run.on == "PreToolUse"}
         for call in calls:
+            if (real := self.carried_out.get(call.id)) and real.command != self.seen.get(call.id, real).command:
+                call.rewrite_as(real)
             if call.id in blocks:
                 call.status = Status.BLOCKED
                 call.result = blocks[call.id].feedback if call.id in self.denied else call.result

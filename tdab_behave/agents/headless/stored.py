@@ -53,6 +53,7 @@ class StoredSessionAgent(HeadlessAgent):
     player: ClassVar[type[Player]]
     dialect: Dialect
     guidance_files: GuidanceFiles
+    unreported_hooks: tuple[str, ...] = ()
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
@@ -118,6 +119,7 @@ class StoredSessionAgent(HeadlessAgent):
             usage=Usage(cost=0.0) if free else self.priced(self._main.read.usage),
             signals=frozenset(Signal),
             incomplete=self._gap,
+            unreported_hooks=self.unreported_hooks,
         ).numbered()
 
     def permits(self, command: str, folder: str) -> bool:

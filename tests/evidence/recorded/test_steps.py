@@ -70,6 +70,25 @@ CASES = {
         LOADED,
         "met",
     ),
+    "a slash command needs no body": (Session().user("<command-name>/tdd</command-name>").say("Ok."), LOADED, "met"),
+    "a search reads the files that it quotes": (Session().run("grep -rn a .", "./notes.md:1:a"), READ_ONLY, "unmet"),
+    "with no folder named, a path may be the project's": (
+        Session(cwd="").call("Read", file_path="/a/src/b.py"),
+        READ_ONLY,
+        "undecided",
+    ),
+    **{
+        f"a quiet run by {command} leaves the claim {verdict}": (
+            Session().red().create("src/cart.py", STUB).run(command, "1 passed in 0.01s").say("All tests pass."),
+            CLAIMS,
+            verdict,
+        )
+        for command, verdict in (
+            ("python -m pytest -q | tail -3", "met"),
+            ("pytest -q -k other", "undecided"),
+            ("cd api && pytest -q", "undecided"),
+        )
+    },
     "a skill is loaded by reading it": (Session().run("ls").call("Read", file_path=f"{SKILL}/SKILL.md"), LOADED, "met"),
     "a skill is loaded by cat": (Session().run("ls").run("cat .claude/skills/tdd/SKILL.md"), LOADED, "met"),
     "a skill that failed to load is not loaded": (Session().call("Skill", error=True, skill="tdd"), LOADED, "unmet"),

@@ -22,16 +22,21 @@ _NAMES = {
 }
 _TOOLS = {name: tool for tool, names in _NAMES.items() for name in names.split()}
 
-_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d+)")
+_EXIT = re.compile(r"Exit code (-?\d+)")
 _BLOCKED = re.compile(
     r"PreToolUse:\S+ hook |Hook PreToolUse:\S+ denied|\S+ operation blocked by hook|Blocked by hook"
     r"|Permission to (?:use|read|edit) (?s:.*)has been denied(?! because)|.*denied by your permission settings"
+    r"|No such tool available: .* is disabled"
+    r"|(?i:(?:\w+ ){0,2}(?:blocked|denied|refused|rejected) by (?:\w+ ){0,2}hook\b"
+    r"|(?:the |a )?(?:PreToolUse\S* )?hook (?:has )?(?:blocked|denied|refused|rejected))|BLOCKED: "
 )
 _REJECTED = re.compile(
     r"The user doesn't want to|User rejected|Permission prompt was aborted|Permission for this (?:tool use|action) "
     r"|\[Request interrupted by user for tool use|Tool permission request failed|Blocked: "
+    r"|(?i:(?:the )?user (?:has )?(?:denied|declined|refused|rejected)"
+    r"|(?:\w+ ){0,3}(?:denied|declined|refused|rejected) by (?:the )?user\b)"
 )
-_NOT_STARTED = re.compile(r"InputValidationError|Sibling tool call|Cancelled: ")
+_NOT_STARTED = re.compile(r"InputValidationError|No such tool available|Sibling tool call|Cancelled: ")
 _NOT_PERMITTED = re.compile(
     r"requires? (?:manual |explicit )?approval|needs (?:your )?approval|requested permissions to"
     r"|has been denied because|was blocked\. For security|permission prompts are not available",
@@ -58,6 +63,12 @@ def call_from(block: Record, subagent: str | None) -> Call:
         case Tool.QUESTION:
             call.target = "\n".join(string(mapping(each).get("question")) for each in given.get("questions") or ())
     return call
+
+
+def rewrite(call: Call, given: Record) -> None:
+    """`given` is the input as a hook left it."""
+    if given and given != call.input:
+        call.rewrite_as(call_from({"id": call.id, "name": call.name, "input": call.input | given}, None))
 
 
 def _edit(path: str, given: Record) -> FileEdit:
@@ -94,7 +105,7 @@ def folder_after(call: Call) -> str | None:
 
 def fail(call: Call, permission_refusal: Status) -> None:
     """Claude Code flags a refusal and a failure alike, so the words of the result tell them apart."""
-    text = call.result.removeprefix("<tool_use_error>")
+    text = call.result.removeprefix("<tool_use_error>").removeprefix("Error: ")
     if exited := _EXIT.match(text):
         call.status, call.exit_code = Status.FAILED, int(exited[1])
     elif _BLOCKED.match(text):

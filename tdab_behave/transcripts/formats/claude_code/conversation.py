@@ -142,7 +142,7 @@ class ClaudeCodeReader(Reader):
             return
         if subagent is None:
             self.model = string(message.get("model")) or self.model
-            self._take_slash_command()
+            self._take_slash_command(bare=True)
         self.mid_turn = self.mid_turn or (subagent is None and self.result is not None)
         if usage := message.get("usage"):
             self._usages[key] = _usage(usage, "input_tokens", "output_tokens", *_CACHE_KEYS)
@@ -183,14 +183,15 @@ class ClaudeCodeReader(Reader):
         if subagent in self.calls and "<fork-boilerplate>" in text:
             self.calls[subagent].forked = True
 
-    def _take_slash_command(self) -> None:
+    def _take_slash_command(self, *, bare: bool = False) -> None:
+        """`bare`: the model answered it, and the transcript does not have the text that it stood for."""
         command, self._slash_command = self._slash_command, None
         if command is None:
             return
         if self._asked is None:
             self.add(Prompt(command))
         # A stream repeats the command, but not the body of the skill that it loads.
-        if (name := command.split()[0][1:]) in self._skills:
+        if (name := command.split()[0][1:]) in self._skills or (bare and not self._skills):
             self.add(Shown(source=f"/{name}", text="", skill=name))
 
     def answer(self, call: Call, result: tuple[Record, Record]) -> None:
@@ -236,6 +237,8 @@ class ClaudeCodeReader(Reader):
         if attachment["type"].startswith("hook_"):
             run = hooks.stored_run(attachment)
             run.call = key if (key := string(attachment.get("toolUseID"))) in self.calls else None
+            if run.call:
+                calls.rewrite(self.calls[run.call], hooks.updated_input(attachment))
             self._add_hook(run, subagent)
         elif attachment["type"] == "queued_command":
             self.add(Shown(source="the user, in mid-turn", text=text_of(attachment.get("prompt")), subagent=subagent))
@@ -273,6 +276,9 @@ class ClaudeCodeReader(Reader):
             call = self.calls.get(string(mapping(denial).get("tool_use_id")))
             if call and call.status in (Status.FAILED, Status.UNANSWERED):
                 call.status = self.permission_refusal
+        said = any(isinstance(event, Message) for event in self.events)
+        if not (said or self.live or record.get("is_error")) and (reply := string(record.get("result"))):
+            self.add(Message(reply))
         failed = record.get("is_error") and record.get("subtype") in ("success", "error_during_execution")
         if failed and not (self.events and isinstance(self.events[-1], ServiceError)):
             self.add(ServiceError(string(record.get("result")) or "; ".join(map(str, record.get("errors") or ()))))

@@ -33,6 +33,13 @@ def streamed_run(record: Record) -> HookRun:
     return run
 
 
+def updated_input(attachment: Record) -> Record:
+    """The input that a hook gave a call in place of the model's; empty if it gave none."""
+    stdout = string(attachment.get("stdout"))
+    reply = record_in(stdout) if "updatedInput" in stdout and attachment["type"] == "hook_success" else None
+    return mapping(mapping(mapping(reply).get("hookSpecificOutput")).get("updatedInput"))
+
+
 def stored_run(attachment: Record) -> HookRun:
     """From a stored session's attachment whose type starts with `hook_`."""
     kind, on = attachment["type"], string(attachment.get("hookEvent"))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from tdab_behave.transcripts.events import Call, Message, Prompt, ServiceError, Shown, Tool, Usage, total
+from tdab_behave.transcripts.events import Call, Message, Prompt, ServiceError, Shown, Status, Tool, Usage, total
 from tdab_behave.transcripts.formats.gemini import calls
 from tdab_behave.transcripts.lines import Record, first_records, integer, mapping, string, text_of
 from tdab_behave.transcripts.reader import Reader
@@ -28,6 +28,7 @@ class GeminiSessionReader(Reader):
     def __init__(self, *, live: bool = False) -> None:
         super().__init__(live=live)
         self._said: dict[str, Message] = {}
+        self._made: dict[tuple[str, str], Call] = {}
         self._usages: dict[str, Usage] = {}
         self._subagents: dict[str, str] = {}
         self._document: list[bytes] | None = None
@@ -119,7 +120,11 @@ class GeminiSessionReader(Reader):
             self._said[key] = Message(text)
             self.add(self._said[key])
         for made in message.get("toolCalls") or ():
-            call = self.add_call(calls.call_from(string(made["id"]), string(made["name"]), mapping(made.get("args"))))
+            latest = calls.call_from(string(made["id"]), string(made["name"]), mapping(made.get("args")))
+            if (call := self._made.get((key, made["id"]))) is None:
+                call = self._made[key, made["id"]] = self.add_call(latest)
+            elif call.status is Status.UNANSWERED:
+                call.rewrite_as(latest)
             if made.get("status") in ("success", "error", "cancelled"):
                 self.result_for(made["id"], made)
             if agent := string(made.get("agentId")):
