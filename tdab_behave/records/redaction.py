@@ -37,13 +37,17 @@ _SHAPES = [
 ]
 
 
+def names_a_secret(variable: str) -> bool:
+    return bool(_SECRET_NAME.search(variable))
+
+
 def secrets_in(declared: Mapping[str, str], filled: Mapping[str, str]) -> list[str]:
     """The credentials in an `env`: values under a telling name, and those taken from the user's own environment."""
     return [
         value
         for name, value in filled.items()
         if not value.startswith(("/", "http://127.0.0.1", "http://localhost"))
-        and (_SECRET_NAME.search(name) or "${" in declared[name])
+        and (names_a_secret(name) or "${" in declared[name])
     ]
 
 

@@ -97,3 +97,19 @@ def test_a_change_to_anything_that_a_scenario_depends_on_runs_it_again(project):
     assert rerun(project.behave(*only, "-D", "region=north")) == {"same"}
     project.write("environment.py", "def before_all(context): pass\n")
     assert rerun(project.behave(*only)) == {"same"}
+
+
+def test_a_programs_settings_and_variables_count_but_not_its_log_or_key(project):
+    project.write("rules.cfg", "one")
+    project.write("log", "")
+    env = {"MODEL": "${MODEL}", "MY_KEY": "${MY_KEY}"}
+    project.own_agent('echo ran >> "$2"', "rules.cfg", "log", env=env)
+    project.scenario(*WORK, "Then the agent changed nothing")
+
+    def runs(model, key):
+        return bool(rerun(project.behave(*CHANGED, env={"MODEL": model, "MY_KEY": key})))
+
+    assert [runs("small", "old"), runs("small", "new"), runs("large", "new")] == [True, False, True]
+    project.write("rules.cfg", "two")
+    assert runs("large", "new")
+    assert (project.path / "log").read_text() == "ran\n" * 3

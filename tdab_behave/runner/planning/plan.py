@@ -18,6 +18,7 @@ from tdab_behave.runner.gherkin.step_finder import FINALLY, CueMatch, StepFinder
 from tdab_behave.runner.gherkin.tags import Terms, terms_of
 from tdab_behave.runner.planning.dependencies import note_dependencies
 from tdab_behave.runner.planning.description import described, fingerprint_of
+from tdab_behave.runner.planning.inputs import inputs_of, narrowed
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.stage.critic import Decide
 from tdab_behave.stage.cues import Brief, Cue, Role, Survey
@@ -45,7 +46,7 @@ class Plan:
     plain: bool = False
     """It has nothing to do with agents, and runs once, in behave's own process."""
     fingerprint: str = ""
-    """The digest of the record's."""
+    """The digest of the record's, without its inputs."""
     depends: dict[str, dict[str, str]] = field(default_factory=dict)
     """Until it is sent to a cluster: its fingerprint's files, of which the record may name only the folders."""
 
@@ -71,6 +72,12 @@ class Plan:
         except Fault as fault:
             return str(fault)
         return None
+
+    def forget_logs(self) -> None:
+        """Once its trials have ended: a file that has changed meanwhile is no input, but the program's own log."""
+        before = self.record.fingerprint
+        unchanged = inputs_of(self.castings.values(), self.production.project).items() & before.scenario.items()
+        self.record.fingerprint = narrowed(before, (key for key, _ in unchanged))
 
     @property
     def skipped(self) -> bool:
@@ -120,6 +127,7 @@ class Planner:
             record, survey.depends, self.own_code, plan.castings, ready, plan.brief.timeout
         )
         plan.fingerprint = digest_of(msgspec.json.encode(record.fingerprint, order="sorted"))
+        record.fingerprint.scenario.update(inputs_of(plan.castings.values(), production.project))
         return plan
 
     def cues(self, scenario: Scenario) -> list[Cue]:

@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from tdab_behave.records.folder import RunFolder
-from tdab_behave.records.history import History
+from tdab_behave.records.history import History, Mention
 from tdab_behave.records.results import ScenarioRecord
+from tdab_behave.runner.planning.inputs import narrowed
 from tdab_behave.runner.planning.plan import Plan
 from tdab_behave.runner.scheduling.series import GatedSeries
 from tdab_behave.scoring.verdicts import ScenarioVerdict
@@ -18,6 +19,7 @@ class CarriedSeries(GatedSeries):
         super().__init__(plan)
         self._source = source
         plan.record.carried_from = stored.carried_from or source.path.resolve().name
+        plan.record.fingerprint = narrowed(plan.record.fingerprint, stored.fingerprint.scenario)
         for trial in stored.trials:
             self.count(plan, trial)
 
@@ -32,7 +34,11 @@ def carried(plan: Plan) -> CarriedSeries | None:
         return None
     production, record = plan.production, plan.record
     fingerprint = production.redactor.copy(record.fingerprint)
-    for source, stored in _history(production.project).of(record.id, lambda each: each.fingerprint == fingerprint):
+
+    def is_same(mention: Mention) -> bool:
+        return mention.fingerprint == narrowed(fingerprint, mention.fingerprint.scenario)
+
+    for source, stored in _history(production.project).of(record.id, is_same):
         whole = all(trial.fingerprint == plan.fingerprint and source.holds(trial) for trial in stored.trials)
         whole = whole and not any(map(plan.objection_to, stored.trials))
         stands = stored.verdict is ScenarioVerdict.PASSED and stored.gate == record.gate and whole

@@ -101,6 +101,8 @@ class Series(ABC):
             self.halted = reason
 
     def conclude(self) -> None:
+        for plan in self.plans:
+            plan.forget_logs()
         for record in self.records:
             for trial in record.trials:
                 trial.abandoned = None if self.sequencer.counts(trial.number) else "surplus"
