@@ -34,6 +34,9 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
+        file, _, line = str(place).rpartition(":")
+        if line.isdigit() and str(refusal).startswith(f"{file}:"):
+            raise  # It has a line of that file already, such as a table's row.
         raise Refusal(f"{place}: {refusal}") from None
 
 

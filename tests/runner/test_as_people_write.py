@@ -58,6 +58,7 @@ VARIANTS = {
     "empty rows": swapping("| 1 |\n→| 1 |\n|||\n|\n", "| x |\n→| x |\n|  |  |\n"),
     "markdown table": swapping("| weight |\n→| weight |\n|---|---|\n"),
     "no closing bar": swapping("| 1.5 |→| 1.5"),
+    "spaced tags": swapping("Feature→@trials = 1 @pass_rate=100 %\nFeature"),
     "decimal comma": swapping("1.5→1,5"),
     "and finally": swapping("Finally→And finally"),
     "German": swapping(*GERMAN, "Finally→Und finally"),

@@ -44,6 +44,13 @@ FEATURES = {
     "steps with no scenario": (WHOLE, 2, "stands in no scenario"),
     "no steps": (f"Scenario: x\nScenario: y\n{WHOLE}", 2, "has no steps"),
     "no rows": (f"Scenario Outline: x\n{WHOLE}Examples:\n| a |", 2, "no Examples rows"),
+    "misspelt placeholder": (
+        f'Scenario Outline: x\n{WHOLE}And the agent never ran "<wrod>"\nExamples:\n| word |\n| rm |',
+        6,
+        "Did you mean <word>?",
+    ),
+    "tag below": (f"Scenario: x\n{WHOLE}@trials=10", 6, "no scenario below it"),
+    "tag with no @": (f"trials=10\nScenario: x\n{WHOLE}", 2, "Write it as a tag"),
     "open doc string": (f'Scenario: x\n{WHOLE}Given the file "a" reads:\n"""\nScenario: y\n', 7, "never closed"),
 }
 
@@ -77,7 +84,7 @@ def test_a_bad_feature_is_refused_at_its_line(watched, case):
     text, line, cause = FEATURES[case]
     watched.write("features/b.feature", f"Feature: B\n{text}\n")
     output = watched.refused()
-    assert f"features/b.feature:{line}: " in output
+    assert f"features/b.feature:{line}: " in output and output.count("features/b.feature") == 1
     assert cause in output
 
 

@@ -1,18 +1,20 @@
 """Reading feature files: `Finally`, text as people paste it, and no line passed over in silence."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from behave import parser
-from behave.model import Feature, ScenarioOutline, Step, Tag
+from behave.model import Feature, Step, Tag
 from behave.runner_util import parse_features
 
 from tdab_behave.errors import Refusal, nearest
 from tdab_behave.reading.text import read_text, shown
+from tdab_behave.runner.gherkin.hollows import hollows
 from tdab_behave.runner.gherkin.step_finder import FINALLY, StepFinder
+from tdab_behave.runner.gherkin.tags import OUR_TAGS
 
 _SPACE = r"[\s\u200b]"
 _HEADINGS = ("scenario_outline", "scenario", "background", "rule", "examples")
@@ -43,7 +45,7 @@ class _Parser(parser.Parser):  # type: ignore[misc]
             feature = self.parse(read_text(file), str(file))
         if self.state is parser.State.MULTILINE_TEXT:
             raise Refusal(f"{shown(file)}:{self.multiline_start}: this doc string is never closed.")
-        for number, problem in (*self._lookalikes(), *(_hollows(feature) if feature else ())):
+        for number, problem in (*self._lookalikes(), *self._strays(), *(hollows(feature) if feature else ())):
             raise Refusal(f"{shown(file)}:{number}: {problem}")
         return feature
 
@@ -88,6 +90,14 @@ class _Parser(parser.Parser):  # type: ignore[misc]
             ):
                 return found[0]
         return None
+
+    def parse_tags(self, line: str) -> list[Tag]:
+        line = re.sub(r"(?<=\d)\s+%", "%", re.sub(r"\s*=\s*(?![\s@#])", "=", line))
+        if word := next((each for each in re.split(r"\s#", line)[0].split() if each[0] != "@"), None):
+            raise parser.ParserError(
+                f'"{word}" stands among tags, but does not start with @.', self.line, use_annotated_message=False
+            )
+        return list(super().parse_tags(line))
 
     def action_table(self, line: str) -> bool:
         row = line.strip()
@@ -135,6 +145,15 @@ class _Parser(parser.Parser):  # type: ignore[misc]
             elif self._keyword_of(line) and (self._is_step(line) or self._opens_steps(line, following)):
                 yield number, f'"{line}" looks like a step, but stands in no scenario. Put "Scenario: NAME" above it.'
 
+    def _strays(self) -> Iterator[tuple[int, str]]:
+        """Tags of ours that no scenario would get."""
+        for tag in self.tags:
+            if tag.partition("=")[0].lower() in OUR_TAGS:
+                yield tag.line, f"@{tag} has no scenario below it. A tag stands above what it is for."
+        for number, line, _ in self._prose:
+            if re.fullmatch(rf"({'|'.join(OUR_TAGS)})\s*=\s*\S+", line, re.I):
+                yield number, f'"{line}" would be read as description. Write it as a tag, with @, above the scenario.'
+
     def _as_heading(self, line: str) -> str | None:
         aliases = [alias for keyword in _HEADINGS for alias in self.keywords[keyword]]
         words = re.split(r"[\s:;]+", line)
@@ -169,21 +188,3 @@ class _Parser(parser.Parser):  # type: ignore[misc]
         aliases: list[str] = [alias.strip() for kind in ("given", "when", "then") for alias in self.keywords[kind]]
         jumbled = (alias for alias in aliases if len(alias) > 1 and sorted(alias.lower()) == sorted(word))
         return None if word in ("the", "*") else next(jumbled, None) or nearest(word, aliases, 0.85)
-
-
-def _hollows(feature: Feature) -> Iterable[tuple[int, str]]:
-    """What would pass by doing nothing."""
-    for container in (feature, *feature.rules):
-        for step in container.background.steps if container.background else ():
-            if step.step_type == FINALLY:
-                yield (
-                    step.line,
-                    "Finally cannot stand in a Background, whose steps come first. Put it in each scenario.",
-                )
-        for scenario in container.scenarios:
-            if not scenario.steps and not scenario.background_steps:
-                yield scenario.line, f'the scenario "{scenario.name}" has no steps.'
-            if isinstance(scenario, ScenarioOutline) and not any(
-                each.table and each.table.rows for each in scenario.examples
-            ):
-                yield scenario.line, f'the outline "{scenario.name}" has no Examples rows, so it would never run.'
