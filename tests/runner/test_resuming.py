@@ -33,6 +33,10 @@ def test_it_keeps_what_ended_and_runs_faults_and_the_rest(tmp_path, how):
     project.feature({"Later": [*WORK, PASSES]}, file="x")
     with project.start("-D", "pass_rate=0.6") as behave:
         eventually(lambda: project.starts == 5)
+        # The record catches up with the trials that have ended, though no other ends after them.
+        eventually(
+            lambda: len(json.loads((project.runs()[0] / "results.json").read_text())["scenarios"][1]["trials"]) == 4
+        )
         behave.send_signal(how)
         behave.communicate()
     nothing_is_left(project)

@@ -42,7 +42,7 @@ class Sitting:
         self._progress = Progress()
         self._concluded: set[Series] = set()
         self._began, self._earlier = time.monotonic(), record.seconds
-        self._next_write = 0.0
+        self._next_write, self._unwritten = 0.0, False
         self._in_pool = False
 
     @contextmanager
@@ -93,7 +93,8 @@ class Sitting:
         self.record.scenarios = [record for series in self.series for record in series.records]
         self.folder.write(self.record, self._production.redactor)
         # Each trial is on disk as it ends. Rewriting the whole record must stay a small share of the run.
-        self._next_write = time.monotonic() + max(1.0, 50 * (time.monotonic() - started))
+        self._next_write = time.monotonic() + 50 * (time.monotonic() - started)
+        self._unwritten = False
 
     def _finish(self, series: Series, ahead: Sequence[Series]) -> None:
         self._in_pool = True
@@ -108,6 +109,7 @@ class Sitting:
         if series not in self._concluded:
             self._concluded.add(series)
             series.conclude()
+            self._unwritten = True
 
     def _ahead(self, series: Series) -> list[Series]:
         """The later series whose trials may start now, as no code of the team's would run in between."""
@@ -127,7 +129,8 @@ class Sitting:
         self._progress.update(
             series.records, self.pool.running, len(self._concluded), len(self.series), ending.trial if ending else None
         )
-        if ending and time.monotonic() >= self._next_write:
+        self._unwritten |= ending is not None
+        if self._unwritten and time.monotonic() >= self._next_write:
             try:
                 self.write()
             except OSError as error:
