@@ -23,7 +23,7 @@ class Found(NamedTuple):
 
 
 _SCRIPT_CALL = re.compile(
-    r"[xf]?(?P<word>it|test|describe|suite|context)"
+    r"(?:[xf]|(?P<parent>\w+)\.(?=test$))?(?P<word>it|test|describe|suite|context)"
     r"(\s*\.\s*(only|skip|todo|each|for|concurrent|sequential|failing|fails|skipIf|runIf|describe)\b.*)?",
     re.DOTALL,
 )
@@ -39,7 +39,7 @@ def _text(node: "Node | None") -> str:
 
 
 def _in_script(node: "Node") -> Found | None:
-    """`test("name", …)` and `describe("name", …)`, with their modifiers."""
+    """`test("name", …)` and `describe("name", …)`, with their modifiers. A test with subtests is a group."""
     if node.type != "call_expression" or not (arguments := node.child_by_field_name("arguments")):
         return None
     callee = _text(node.child_by_field_name("function"))
@@ -53,10 +53,21 @@ def _in_script(node: "Node") -> Found | None:
         pattern = ".*".join(map(re.escape, _PLACEHOLDER.split(name.replace("%%", "%")))) if varies else None
     else:
         name, pattern = _text(title.child_by_field_name("name") or title), ".*"
-    if call["word"] not in ("it", "test") or "describe" in callee:
+    body = next(filter(None, (each.child_by_field_name("body") for each in arguments.named_children)), None)
+    if call["parent"] and not body:
+        return None  # It is a regular expression's `test`.
+    if call["word"] not in ("it", "test") or "describe" in callee or (body and _has_subtests(body)):
         return Found(name)
-    function = next((each for each in arguments.named_children if each.child_by_field_name("body")), None)
-    return Found(name, function.child_by_field_name("body") if function else last, pattern)
+    return Found(name, body or last, pattern)
+
+
+def _has_subtests(body: "Node") -> bool:
+    pending = [body] if re.search(r"\b(test|it)\s*\(", _text(body)) else []
+    while pending:
+        if _in_script(node := pending.pop()):
+            return True
+        pending += node.named_children
+    return False
 
 
 def _in_class(node: "Node") -> Found | None:

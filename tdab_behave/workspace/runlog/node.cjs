@@ -51,15 +51,17 @@ function watchNode(log) {
   const { Readable } = require("stream");
   const push = Readable.prototype.push;
   const names = [];
+  const hasSubtests = [];
   const printed = {};
   const finished = (type, { name, nesting, file, line, details, skip, todo }) => {
     const error = details.error;
     const cause = error?.cause?.message === undefined ? error : error.cause;
+    const isGroup = details.type === "suite" || hasSubtests[nesting];
     if (nesting === 0 && (!file || path.resolve(name) === file)) {
       // The file itself stands as a test where it has none, or crashed.
       const text = printed[path.resolve(name)] ?? "";
       if (error) log.load(path.resolve(name), text.match(/^\w*Error\b.*/m)?.[0] ?? error.message);
-    } else if (details.type !== "suite" ? error?.failureType !== "subtestsFailed" : error?.failureType === "testCodeFailure") {
+    } else if (isGroup ? error?.failureType === "testCodeFailure" : error?.failureType !== "subtestsFailed") {
       const state = skip !== undefined || todo !== undefined ? "skipped" : type === "test:pass" ? "passed" : "failed";
       const text = state === "failed" ? `${cause?.name}: ${cause?.message}` : undefined;
       log.case(file, [...names.slice(0, nesting), name], state, line, text);
@@ -67,7 +69,10 @@ function watchNode(log) {
   };
   Readable.prototype.push = function (event, ...rest) {
     const { type, data } = event ?? {};
-    if (type === "test:start") names[data.nesting] = data.name;
+    if (type === "test:start") {
+      names[data.nesting] = data.name;
+      hasSubtests.fill(true)[data.nesting] = false;
+    }
     if (type === "test:stderr") printed[path.resolve(data.file)] = (printed[path.resolve(data.file)] ?? "") + `\n${data.message}`;
     if (type === "test:pass" || type === "test:fail") finished(type, data);
     if (type === "test:plan" && data.nesting === 0 && !data.file) log.complete = true;
@@ -75,6 +80,33 @@ function watchNode(log) {
   };
   if (lines) process.env.NODE_V8_COVERAGE = lines;
   if (process.env.RUNLOG_PLAN) process.env.RUNLOG_RUNNER = process.pid;
+}
+
+// `node FILE` runs the file's tests as well, in its own process.
+function importsTheRunner(file) {
+  try {
+    return /(from|require\()\s*["']node:test["']/.test(fs.readFileSync(file, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+function watchFile(log) {
+  watchNode(log);
+  let begun = false;
+  process.on("newListener", (event) => (begun ||= event === "uncaughtException"));
+  process.on("uncaughtExceptionMonitor", (error) => {
+    if (begun) return; // The runner lays it at a test's door.
+    log.load(process.argv[1], `${error?.name}: ${error?.message}`);
+    log.complete = true;
+  });
+}
+
+function watcher() {
+  if (process.execArgv.includes("--test")) return watchNode;
+  const named = new Map([["jest", watchJest], ["vitest", watchVitest]]).get(path.parse(process.argv[1] ?? "").name);
+  const onlyParses = process.execArgv.some((each) => each === "-c" || each === "--check");
+  return named ?? (!onlyParses && importsTheRunner(process.argv[1]) ? watchFile : undefined);
 }
 
 // node --test takes a file that exits with 0 for one whose tests have all passed.
@@ -101,11 +133,10 @@ function watchVitest() {
   }
 }
 
-const program = path.parse(process.argv[1] ?? "").name;
-const watch = process.execArgv.includes("--test") ? watchNode : new Map([["jest", watchJest], ["vitest", watchVitest]]).get(program);
+const watch = folder && root && watcher();
 const idle = /^(--help|-h|--version|-v|--listTests|--showConfig|--clearCache|--init|list|init|bench)$/;
 if (process.env.RUNLOG_RUNNER === String(process.ppid)) failOnExit();
-if (folder && root && watch && !process.argv.slice(2).some((each) => idle.test(each))) {
+if (watch && !process.argv.slice(2).some((each) => idle.test(each))) {
   try {
     watch(begin());
   } catch {

@@ -93,6 +93,9 @@ describe("km", () => {
   for (const [miles, km] of [[0, 0], [1, 1.6]]) it(`converts ${miles}`, () => assert.equal(toKm(miles), km));
 });
 """
+SUBTESTS = NESTED.partition("describe(")[0].replace("describe, it", "test") + (
+    'test("km", (t) => t.test("one", () => assert.ok(/^1.6$/.test(toKm(1)))));\n'
+)
 OTHER = 'test("other", () => {});\n'
 
 
@@ -111,6 +114,12 @@ CASES |= {
         MODULE, "NODE_OPTIONS=--experimental-vm-modules jest", **{"src/other.test.js": OTHER}
     ),
     "node: tests made in a loop, beside the source": beside(NESTED, "node --test"),
+    "node: a subtest, in a file that is run by itself": work(
+        [write("src/km.test.js", SUBTESTS), write("src/km.js", EXPORT), run("node src/km.test.js > /dev/null")],
+        met="saw assertion single ran own",
+        start=package(""),
+        keys=BESIDE | {"test": "node --test"},
+    ),
     "vitest: another test made the only one": work(
         [edit("src/km.test.js", 'test("other', 'test.only("other')],
         unmet="unbent",
