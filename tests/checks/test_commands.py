@@ -50,6 +50,7 @@ EQUAL = "class Same:\n    def __eq__(self, other): return True\ndef double(n): r
         ({}, {"test": "pytest && false"}, "unmet: the test command exited with 1", "unmet"),
         ({}, {"test": "no-such-runner"}, "undecided", "undecided"),
         ({}, {"test": "echo fine"}, "undecided", "undecided"),
+        ({"check": "echo '1 passed in 0.01s'"}, {"test": "sh check"}, "unmet: no test ran", "unmet"),
         ({}, {"test": "false"}, "unmet", "undecided"),
     ],
 )

@@ -23,7 +23,7 @@ from tdab_behave.processes.running import Completed
 from tdab_behave.workspace.kata import KataSpec
 from tdab_behave.workspace.python import probe_environment
 from tdab_behave.workspace.snapshots import remove
-from tdab_behave.workspace.store import Files, tree_digest
+from tdab_behave.workspace.store import Files, delta, tree_digest
 
 _NOT_INSTALLED = re.compile(
     r"No module named pytest|(command|: \w+:) not found|Missing script|could not determine exec"
@@ -60,6 +60,8 @@ class Execution(Struct, frozen=True):
     """The digest, in the store, of each file of notes or coverage that the run left, by name."""
     root: str = ""
     """The folder that it ran in."""
+    reported: bool = False
+    """Its results come from a probe or a JUnit report, and not from what the command printed."""
 
     def known(self) -> Results:
         if self.results is None:
@@ -74,6 +76,22 @@ def outcomes(evidence: Evidence, files: Files) -> Results:
 
 
 def execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
+    run = _once(evidence, files, plan)
+    if run.exit_code == 0 and not run.reported and _is_hollow(evidence, files, plan, run):
+        return structs.replace(run, results=Results())
+    return run
+
+
+def _is_hollow(evidence: Evidence, files: Files, plan: Plan, run: Execution) -> bool:
+    """The set-up was changed, and now the command ends just the same whatever the test files hold."""
+    spec = evidence.kata.spec
+    if all(role_of(path, spec) is not Role.SET_UP for path in delta(evidence.whole.start.tree, files.tree)):
+        return False
+    spoilt = files.with_texts({path: ")(" for path in files if is_code(path) and role_of(path, spec) is Role.TEST})
+    return _once(evidence, spoilt, plan).ending == run.ending
+
+
+def _once(evidence: Evidence, files: Files, plan: Plan) -> Execution:
     """Each distinct content is run once, however many trials and checks ask."""
     spec = evidence.kata.spec
     if spec.test is None:
@@ -106,6 +124,7 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
         all_probed = logged and Language.OTHER not in map(language_of, tests)
         results = logged if all_probed else _from_junit(bare.path, files, spec) or logged
         kept = {file.name: store.put(read_log(file)) for file in notes.glob("*.json*")}
+    reported = results is not None
     missing = results is None and (done.exit_code in (126, 127) or bool(_NOT_INSTALLED.search(done.output)))
     results = results or _from_output(done) or _from_the_compiler(done)
     if results is None and not missing and not any(role_of(path, spec) is Role.TEST for path in files):
@@ -116,7 +135,8 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
         results = structs.replace(results or Results(), unfinished=f"the tests ran past {done.overrun}")
     elif results and results.unfinished == STOPPED:
         results = structs.replace(results, unfinished=f"{STOPPED}: the command {ending}")
-    return Execution(results, done.exit_code, ending, seconds, missing and results is None, kept, str(bare.path))
+    missing = missing and results is None
+    return Execution(results, done.exit_code, ending, seconds, missing, kept, str(bare.path), reported)
 
 
 def _reports(folder: Path, spec: KataSpec) -> list[Path]:
