@@ -1,6 +1,7 @@
 """In which order things happened: a team's working rules, and the turns of a conversation."""
 
 import re
+from itertools import dropwhile
 
 from tdab_behave.checks.arguments import Text
 from tdab_behave.checks.calls import carried_out, command_lines, in_doubt, runs_of
@@ -10,12 +11,14 @@ from tdab_behave.checks.registry import Inner, Setting, check
 from tdab_behave.checks.searching import action, clipped
 from tdab_behave.errors import Refusal
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.invocations import names_a_runner
+from tdab_behave.evidence.timeline import Cause
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 from tdab_behave.transcripts.events import Call, Status, Tool
 from tdab_behave.transcripts.shell import effects_of
 
 _NEXT_COMMAND = re.compile(r";|&&|\|\||(?<![<>|])&(?!>)|(?<!\\)\n")
-_QUESTION = re.compile(r"[?？؟][^\w`\"”'’]*$")
+_QUESTION = re.compile(r"[?？؟](?:\W* \([^()]*\))?[^\w`\"”'’]*$")
 _OPTION = re.compile(r"\s*(?:[-*•]|\**\(?(?:\d+|[A-Za-z])[.)]\**)\s")
 _INVITATION = re.compile(
     r"(?<=[?？\s])(?:just |please )?(?:let me know|tell me|confirm)\b[^.?\n]{0,120}[.!]?\s*\Z", re.I
@@ -80,13 +83,22 @@ def ran_after_last_change(evidence: Evidence, text: Text) -> Verdict:
 
 
 def _goes_on(evidence: Evidence, text: Text, call: Call) -> bool | None:
-    """Whether the rest of the command line, after the part that holds the text, changes files. None if it may."""
+    """Of a command line that changed files: whether it did so after the part that holds the text. None if it may."""
     command = evidence.derived(command_lines)[call.index]
     *_, (_, end) = text.spans(command)
     if not (separator := _NEXT_COMMAND.search(command, end)):
         return False
-    rest = effects_of(command[separator.end() :])
-    return True if rest.edits else None if rest.may_change_unseen else False
+    head, rest = command[: separator.start()], command[separator.end() :]
+    if effects_of(rest).edits or not effects_of(rest).may_change_unseen:
+        return bool(effects_of(rest).edits)
+    if not evidence.dossier.timeline:
+        return None
+    if not (effects_of(head).edits or effects_of(head).may_change_unseen):
+        return True
+    # A test run has a snapshot of its own, which tells the changes before it from the rest.
+    moments = (moment for moment in evidence.timeline.moments if moment.call == call.id)
+    run_on = list(dropwhile(lambda moment: moment.cause is not Cause.TEST_RUN, moments))
+    return False if run_on and names_a_runner(head) and not any(moment.changes for moment in run_on[1:]) else None
 
 
 @check('the agent loaded the skill "{skill}" before any change')

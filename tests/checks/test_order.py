@@ -6,6 +6,7 @@ from tdab_behave.transcripts.events import FileEdit, Message, Status, Tool
 
 BEFORE = 'the agent ran "lint" before "commit"'
 AFTER = 'the agent ran "lint" after its last change'
+TESTED = 'the agent ran "pytest" after its last change'
 SKILL_FIRST = 'the agent loaded the skill "style" before any change'
 ASKED = "the agent asked a question"
 LINT, COMMIT, EDIT, LOAD = run("echo lint"), run("echo commit"), write("a.txt", "a"), {"skill": "style"}
@@ -20,6 +21,13 @@ CASES = {
     "in one line, out of order": Case([run("echo commit; echo lint; echo a > a.txt")], unmet=(BEFORE, AFTER)),
     "a change by the command itself": Case([EDIT, run("echo lint | tee lint.log")], met=(AFTER,)),
     "a change somewhere in the line": Case([run("echo lint > a.txt; sh -c 'eval true'")], undecided=(AFTER,)),
+    "a change that only the rest of the line can have made": Case(
+        [run("echo lint; sh -c 'eval touch a.txt'")], unmet=(AFTER,)
+    ),
+    "a change that was there when the tests began": Case(
+        [run("touch a.txt; pytest; sh -c 'eval true'")], met=(TESTED,)
+    ),
+    "a change after the tests began": Case([run("touch a; pytest; sh -c 'eval touch b'")], undecided=(TESTED,)),
     "a change by the shell": Case([LINT, run("sed -i s/keep/lose/ notes.txt"), LOAD], unmet=(AFTER, SKILL_FIRST)),
     "a change that was taken back": Case([LINT, EDIT, run("rm a.txt")], unmet=(AFTER,)),
     "a change by a subagent": Case([LINT, {"subagent": "helper", "do": [EDIT]}], unmet=(AFTER,)),
@@ -107,6 +115,7 @@ def test_order_rests_only_on_calls_that_surely_happened(scratch, events, sentenc
         ("どちらにしますか？", "met"),
         ("Which one?\n\n1. Flat\n2. By weight", "met"),
         ("Flat, or by weight? Let me know.", "met"),
+        ("Which database? (Postgres or SQLite)", "met"),
         ("Why did it fail? The rate was wrong.", "unmet"),
         ("Done. Let me know if you need more.", "unmet"),
         ('The prompt now reads "Continue?"', "unmet"),
