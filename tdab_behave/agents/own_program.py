@@ -19,7 +19,7 @@ _LARGEST_SCRIPT = 100_000
 _PATH = re.compile(r"""["'](/[^"'\n]+)["']|(?<![\w/.])(/[^\s"'`;|&<>(),]+)""")
 _OWN_PLACE = re.compile(r"__file__|__dirname|BASH_SOURCE|\$\{?0|argv\[0\]")
 _INTERPRETER = re.compile(r"python[\d.]*|(ba|z|da)?sh|node|ruby|perl")
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
+SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".jar")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _started(argv: Sequence[str]) -> list[str]:
 
 
 def _is_code(word: str) -> bool:
-    return word.endswith(_SCRIPTS) or (os.path.isfile(word) and os.access(word, os.X_OK))
+    return word.endswith(SCRIPTS) or (os.path.isfile(word) and os.access(word, os.X_OK))
 
 
 def _paths_in(texts: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from behave import runner
 from behave.configuration import Configuration
 from behave.exception import ConfigError, InvalidFileLocationError, InvalidFilenameError, TagExpressionError
 from behave.formatter._registry import make_formatters
-from behave.model import Feature, Scenario
+from behave.model import Scenario
 from behave.runner import the_step_registry
 
 from tdab_behave.errors import Fault, Refusal
@@ -20,6 +20,7 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.plain import plain
+from tdab_behave.runner.gherkin.defusing import defuse
 from tdab_behave.runner.gherkin.parser import read_features
 from tdab_behave.runner.gherkin.step_finder import StepFinder
 from tdab_behave.runner.planning.description import described_feature, own_code
@@ -141,7 +142,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
             each for feature in self.features if (each := described_feature(feature, production.project)).file in files
         ]
         for feature in self.features:
-            _defuse(feature)
+            defuse(feature, config.dry_run)
         if config.dry_run:
             self.step_registry.list_built_in()
             self.formatters = make_formatters(config, config.outputs)
@@ -220,12 +221,3 @@ def _features_around(file: Path, project: Path) -> Path:
     """The folder of features that a file lies in, or else the file alone."""
     folders = (each for each in file.parents if each.name == "features" and not project.is_relative_to(each))
     return next(folders, file)
-
-
-def _defuse(feature: Feature) -> None:
-    """Terminal escapes in a feature's text must reach the formatters as text. The plan has kept it as written."""
-    for statement in (feature, *feature.walk_scenarios(with_outlines=True, with_rules=True)):
-        statement.name = plain(statement.name)
-        statement.description[:] = map(plain, statement.description)
-        for step in getattr(statement, "all_steps", ()):
-            step.name = plain(step.name)

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+from tdab_behave.agents.own_program import SCRIPTS
 from tdab_behave.agents.service import Answer
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.judge.providers.provider import Provider, Question
@@ -13,7 +14,6 @@ from tdab_behave.processes.running import run
 from tdab_behave.transcripts.events import Usage
 from tdab_behave.workspace.store import digest_of
 
-_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _MAX_READ_BYTES = 1_000_000
 
 
@@ -25,7 +25,7 @@ class Command(Provider):
             raise Refusal('a judge of the type "command" needs the key "command", such as [python, judge.py].')
         self._program()
         for word in self.profile.command[1:2]:
-            if word.endswith(_SCRIPTS) and " " not in word and not (self.scratch.project / word).exists():
+            if word.endswith(SCRIPTS) and " " not in word and not (self.scratch.project / word).exists():
                 raise Refusal(f"the judge's script \"{word}\" is not there. Give its path from the project's folder.")
 
     def identity(self) -> object:
@@ -42,7 +42,7 @@ class Command(Provider):
     def inputs(self, before: dict[str, str]) -> dict[str, str]:
         # A file that changed while it answered is its log, unless it is code that someone has just edited.
         after = self.sources()
-        code = {name for name in before if name.endswith(_SCRIPTS) or os.access(self.scratch.project / name, os.X_OK)}
+        code = {name for name in before if name.endswith(SCRIPTS) or os.access(self.scratch.project / name, os.X_OK)}
         return {name: stamp for name, stamp in before.items() if name in code or after.get(name) == stamp}
 
     def ask(self, question: Question, seconds: float) -> Answer:

@@ -197,6 +197,12 @@ def cue_of(step: Step) -> Cue | None:
     return step.planned.cue if isinstance(step.planned, CueMatch) else None
 
 
+def mentions(step: Step, *names: str) -> bool:
+    """Whether it is a team's own step, whose code names one of these attributes of the context."""
+    code = None if cue_of(step) else getattr(step.planned.func, "__code__", None)
+    return bool(code and set(names) & set(code.co_names))
+
+
 def judged_in(cue: Cue | None) -> list[str]:
     return [line.text for line in cue.scorecard.lines if find(line.text).judged] if isinstance(cue, Decide) else []
 
@@ -207,9 +213,7 @@ def _words(scenario: Scenario, cues: list[Cue | None]) -> tuple[str, ...]:
 
 
 def _uses(scenario: Scenario, *names: str) -> bool:
-    """Whether one of the team's own steps names one of these attributes of the context."""
-    functions = (step.planned.func for step in scenario.all_steps if not cue_of(step))
-    return any(set(names) & set(each.__code__.co_names) for each in functions if hasattr(each, "__code__"))
+    return any(mentions(step, *names) for step in scenario.all_steps)
 
 
 def _require_then(scenario: Scenario, cues: list[Cue | None]) -> None:

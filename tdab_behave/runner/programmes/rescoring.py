@@ -15,7 +15,7 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import Fingerprint, RunRecord, ScenarioRecord, StepText, TrialRecord
 from tdab_behave.report.plain import plain
 from tdab_behave.runner.planning.description import described
-from tdab_behave.runner.planning.plan import Plan, Planner, cue_of
+from tdab_behave.runner.planning.plan import Plan, Planner, cue_of, mentions
 from tdab_behave.runner.programmes.programme import Programme
 from tdab_behave.runner.scheduling.series import GatedSeries, Series
 from tdab_behave.runner.trials.orders import Order
@@ -167,7 +167,7 @@ def _obstacle(plan: Plan, stored: ScenarioRecord) -> str | None:
     steps: list[Step] = list(plan.scenario.all_steps)
     own = {kind: [step for step in steps if step.step_type == kind and _acts_itself(step)] for kind in _KINDS}
     # Such as a Then that asks a stand-in server, which a Given started, whether the agent called it.
-    looks_elsewhere = any(not _names(step, "evidence", "workspace") for step in own["then"])
+    looks_elsewhere = any(not mentions(step, "evidence", "workspace") for step in own["then"])
     if (own["when"] and own["then"]) or (own["given"] and looks_elsewhere):
         return "a Then of your own may rest on what a Given or When of your own saw, and that is not stored"
     # The evidence can be cut after a turn, and nowhere else.
@@ -183,15 +183,9 @@ def _letter(step: Step) -> str:
     return {"given": "g", "when": "g", "then": "t"}.get(step.step_type, "")
 
 
-def _names(step: Step, *names: str) -> bool:
-    """Whether the code of a team's own step names one of these attributes of the context."""
-    code = getattr(step.planned.func, "__code__", None)
-    return bool(code and set(names) & set(code.co_names))
-
-
 def _acts_itself(step: Step) -> bool:
     """Whether it is a team's own step that does not call ours."""
-    return not cue_of(step) and not _names(step, "execute_steps")
+    return not cue_of(step) and not mentions(step, "execute_steps")
 
 
 def _pass_over_own_steps(steps: list[Step]) -> None:
