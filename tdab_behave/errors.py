@@ -37,7 +37,7 @@ def located(place: object) -> Iterator[None]:
         file, _, line = str(place).rpartition(":")
         if line.isdigit() and str(refusal).startswith(f"{file}:"):
             raise  # It has a line of that file already, such as a table's row.
-        raise Refusal(f"{place}: {refusal}") from None
+        raise type(refusal)(f"{place}: {refusal}") from None
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.0) -> str | None:

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
 
+from tdab_behave.agents.headless.guidance import require_unbroken
 from tdab_behave.agents.script import Action, Playhead, Script
 from tdab_behave.errors import Refusal, Unknown, no_such
 from tdab_behave.evidence.camera import Camera
@@ -86,6 +87,7 @@ class Agent(ABC):
         """Refuse guidance that this agent would silently not load. `guidance` is the paths that steps laid out."""
         if extras != Extras():
             raise Refusal("this type of agent cannot be given a system prompt, a plugin or MCP servers.")
+        require_unbroken(files, guidance)
 
     @classmethod  # noqa: B027
     def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:

@@ -29,6 +29,7 @@ class Scripted(Agent):
     @classmethod
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         """A script heeds no guidance, and checks on what it was shown are undecided."""
+        super().check_guidance(profile, files, guidance, Extras())
 
     def take_turn(self, prompt: str, deadline: Deadline) -> None:
         self._events.append(Prompt(prompt))

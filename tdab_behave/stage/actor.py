@@ -11,7 +11,7 @@ from tdab_behave.evidence.dossier import Dossier, Surroundings
 from tdab_behave.evidence.suite.witness import Witness
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.stage.cues import Brief
-from tdab_behave.stage.performer import Performer, Stage
+from tdab_behave.stage.performer import Performer, Stage, require_guidance
 from tdab_behave.transcripts.transcript import Transcript
 from tdab_behave.workspace.git import commit_workspace
 from tdab_behave.workspace.kata import TASK_FILE
@@ -83,6 +83,9 @@ class Actor(Performer):
     def _begin(self, brief: Brief) -> Agent:
         assert brief.agent
         self._camera = camera = self._new_camera(brief)
+        if brief.commanded:
+            store = self.scratch.store
+            require_guidance(brief.agent, brief, Files(store.get_tree(camera.timeline.start), store))
         commit_workspace(self.stage.workspace, camera.timeline.start, self.scratch)
         workspace = self.stage.workspace.keeping_tmp_in(self.stage.wings / "tmp")
         self._witness = Witness(camera, self.furnished(workspace, brief.agent, brief))

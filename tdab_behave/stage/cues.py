@@ -38,6 +38,8 @@ class Brief:
     extras: Extras = field(default_factory=Extras)
     script: Path | None = None
     """The script that a step named. Without one, each task has its own."""
+    commanded: bool = False
+    """A Given has changed the workspace in a way that planning cannot foresee."""
     turns: int = 0
     takes: int = 0
     """Goes up whenever the evidence changes."""

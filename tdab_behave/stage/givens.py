@@ -103,6 +103,9 @@ class RemoveText(Cue):
 class RunCommand(Cue):
     command: str
 
+    def settle(self, brief: Brief, production: Production) -> None:
+        brief.commanded = True
+
     def survey(self, brief: Brief, survey: Survey) -> None:
         survey.certain = False
 
@@ -164,6 +167,9 @@ class Improvise(Cue):
     """A Given or Finally in prose."""
 
     step: str
+
+    def settle(self, brief: Brief, production: Production) -> None:
+        brief.commanded = True
 
     def _script(self, brief: Brief, production: Production) -> Script:
         if not production.casting("stagehand").rehearses:

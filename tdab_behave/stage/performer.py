@@ -15,7 +15,7 @@ from tdab_behave.processes.deadline import Deadline
 from tdab_behave.stage.cues import Brief, Survey
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.workspace.snapshots import Scanner, StatCache
-from tdab_behave.workspace.store import write_atomically
+from tdab_behave.workspace.store import Files, write_atomically
 from tdab_behave.workspace.workspace import Workspace
 
 # Below this many files, reading them again is quicker than handing on their stamps.
@@ -81,6 +81,11 @@ class Performer:
 
 def allowed_commands(brief: Brief) -> tuple[str, ...]:
     return tuple(filter(None, (brief.kata.spec.test, *brief.kata.spec.allow)))
+
+
+def require_guidance(agent: Casting, brief: Brief, files: Files) -> None:
+    with located(f'the guidance would not reach the agent "{agent.name}"'):
+        agent.type.check_guidance(agent.profile, files, brief.guidance, brief.extras)
 
 
 def require_restraint(casting: Casting, brief: Brief, survey: Survey) -> None:

@@ -1,8 +1,10 @@
 """The cues of When steps."""
 
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tdab_behave.agents.headless.guidance import Unrunnable
 from tdab_behave.agents.script import Action, every_action
 from tdab_behave.errors import Refusal, located
 from tdab_behave.evidence.dossier import Dossier, Surroundings
@@ -11,7 +13,7 @@ from tdab_behave.reading.text import shown
 from tdab_behave.stage.actor import Actor
 from tdab_behave.stage.cues import Brief, Cue, Role, Survey
 from tdab_behave.stage.givens import prose_script
-from tdab_behave.stage.performer import require_restraint
+from tdab_behave.stage.performer import require_guidance, require_restraint
 from tdab_behave.stage.production import Casting, Production
 from tdab_behave.workspace.kata import TASK_FILE
 from tdab_behave.workspace.store import digest_of_file
@@ -32,8 +34,9 @@ class Turn(Cue):
             return
         agent = survey.castings["agent"] = brief.agent or survey.production.casting("agent")
         if brief.turns == 1:
-            with located(f'the guidance would not reach the agent "{agent.name}"'):
-                agent.type.check_guidance(agent.profile, survey.files, brief.guidance, brief.extras)
+            # What a command may have mended is looked at again before the agent starts.
+            with suppress(Unrunnable) if brief.commanded else nullcontext():
+                require_guidance(agent, brief, survey.files)
             require_restraint(agent, brief, survey)
         self.survey_script(brief, survey, agent)
 

@@ -1,9 +1,10 @@
 """The guidance's hooks that Claude Code's stream leaves out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
+from tdab_behave.agents.headless.guidance import hooks_in
 from tdab_behave.transcripts.events import HookRun
 from tdab_behave.transcripts.hook_events import EVENTS
 from tdab_behave.transcripts.lines import mapping, record_in
@@ -42,16 +43,5 @@ def unreported(settings: Iterable[str], runs: Iterable[HookRun]) -> tuple[str, .
         # We end a CLI that lingers, and so may cut off a slow hook on SessionEnd.
         return kind == "command" and (ended or on != "SessionEnd")
 
-    return tuple({on: None for on, kind in _hooks_in(settings) if not traced(on, kind)})
-
-
-def _hooks_in(settings: Iterable[str]) -> Iterator[tuple[str, object]]:
-    """The event and the type of each."""
-    for text in settings:
-        for on, groups in mapping(mapping(record_in(text)).get("hooks")).items():
-            for group in _listed(groups):
-                yield from ((on, mapping(hook).get("type")) for hook in _listed(mapping(group).get("hooks")))
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
+    hooks = (each for text in settings for each in hooks_in(mapping(record_in(text))))
+    return tuple({on: None for on, hook in hooks if not traced(on, hook.get("type"))})

@@ -3,13 +3,15 @@
 import json
 import posixpath
 import re
-import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 from typing import Any
 
 import yaml
 
-from tdab_behave.errors import Refusal
+from tdab_behave.errors import Refusal, located
+from tdab_behave.transcripts.lines import Record, mapping, string
+from tdab_behave.transcripts.shell.syntax import Unreadable, simple_commands
 from tdab_behave.workspace.store import Files, Kind
 
 _RULES_FILES = ("claude.md", "agents.md", "agent.md", "gemini.md", ".cursorrules", ".github/copilot-instructions.md")
@@ -19,6 +21,8 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.
 _TOLERATED = re.compile(r"^(description: +(?=\w.*: )|argument-hint: +)(.*)", re.MULTILINE)
 _ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
 _INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
+_PREFIX = re.compile(r"\w+=.*|env|exec")
+_STRICT_JSON = (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")
 
 
 def json_object(name: str, text: str) -> dict[str, Any]:
@@ -75,21 +79,57 @@ def _is_part_of_a_skill(path: str, files: Files, folders: tuple[str, ...]) -> bo
     return (linked and path.count("/") > 2) or (top.startswith(folders) and f"{top}/SKILL.md" in files)
 
 
-def require_runnable(command: str, files: Files, folder: str) -> None:
-    """Refuse a hook's command whose script lacks the run bit, or is missing from the CLI's own `folder`."""
+def hooks_in(settings: Record) -> Iterator[tuple[str, Record]]:
+    """Each hook with its event, passing over whatever is of the wrong shape."""
+
+    def listed(value: object) -> list[Record]:
+        return list(map(mapping, value)) if isinstance(value, list) else []
+
+    for event, groups in mapping(settings.get("hooks")).items():
+        yield from ((event, hook) for group in listed(groups) for hook in listed(group.get("hooks")))
+
+
+def require_unbroken(files: Files, guidance: frozenset[str]) -> None:
+    """For an agent whose ways we do not know: refuse settings and hooks that would work in no CLI."""
+    for path in (path for path in _STRICT_JSON if path in guidance and path in files):
+        settings = json_object(path, files[path])
+        with located(path):
+            for _, hook in hooks_in(settings):
+                require_runnable(string(hook.get("command")), files, posixpath.dirname(path))
+
+
+class Unrunnable(Refusal):
+    """A hook's script is not fit to run, which a command in a Given step may yet put right."""
+
+
+def require_runnable(line: str, files: Files, folder: str) -> None:
+    """Refuse a hook's command with a script that lacks the run bit, or is missing from the CLI's own `folder`."""
     try:
-        first, *rest = shlex.split(command) or [""]
-    except ValueError:
+        commands = [command for command in simple_commands(line) if command.words]
+    except Unreadable:
         return
+    for command in commands:
+        _require_script(command.words, files, folder)
+        # Any other command may test for the next one's script, make it, or lead away from it.
+        if command.words[0] not in ("cat", "jq") and not (command.words[0] == "cd" and _is_root(command.words[1:])):
+            return
+
+
+def _is_root(arguments: list[str]) -> bool:
+    return len(arguments) == 1 and _ROOT.fullmatch(f"{arguments[0]}/") is not None
+
+
+def _require_script(words: list[str], files: Files, folder: str) -> None:
+    first, *rest = [*dropwhile(_PREFIX.fullmatch, words)] or [""]
     interpreted = bool(rest and _INTERPRETER.fullmatch(first))
-    word = (rest[0] if interpreted else first).rstrip(";")
+    word = rest[0] if interpreted else first
     path = posixpath.normpath(_ROOT.sub("", word))
     if path not in files:
         linked = any(path.startswith(f"{each}/") for each in files)
         if path.startswith(f"{folder}/") and not linked and not re.search(r"[$*]|node_modules|venv", path):
-            raise Refusal(f"a hook runs {path}, which does not exist. Add it to the guidance, or correct the command.")
+            raise Unrunnable(f"a hook runs {path}, which does not exist. Add it to the guidance, or correct the path.")
     elif "/" in word and not interpreted:
         if files.tree[path].kind is Kind.FILE:
-            raise Refusal(f"the hook {path} lacks the run bit, so it would never run. Give it one with chmod +x.")
+            raise Unrunnable(f"the hook {path} lacks the run bit, so it would never run. Give it one with chmod +x.")
         if re.match(r"#!.*\r\n", files[path]):
-            raise Refusal(f"the hook {path} has Windows line endings, so it would never run. Save it with LF.")
+            raise Unrunnable(f"the hook {path} has Windows line endings, so it would never run. Save it with LF.")

@@ -37,6 +37,7 @@ def check(scratch, guidance, kata=None):
         ({SETTINGS: {"mcpServers": {}}}, "Move it to .mcp.json"),
         ({SETTINGS: hooks(Stop=f'"$CLAUDE_PROJECT_DIR"/{GUARD} now'), GUARD: "exit"}, "guard.sh lacks the run bit"),
         ({SETTINGS: hooks(Stop=f"./{GUARD}"), GUARD: "exit"}, "guard.sh lacks the run bit"),
+        ({SETTINGS: hooks(Stop=f'cd "$CLAUDE_PROJECT_DIR" && CI=1 {GUARD}'), GUARD: "exit"}, "lacks the run bit"),
         ({SETTINGS: hooks(Stop=f"bash ${{CLAUDE_PROJECT_DIR}}/{GUARD}")}, "does not exist"),
         ({".claude/hooks.json": hooks(Stop="true")}, "does not read this file"),
         ({"GEMINI.md": "Rules"}, "Name it CLAUDE.md"),
@@ -64,6 +65,7 @@ def test_guidance_that_would_not_load_is_refused_with_the_next_step(scratch, gui
         {SKILL: "---\r\nname: tdd\r\ndescription: Use when: coding\r\nargument-hint: [a] [b]\r\n---\r\nBody"},
         {SKILL: "Body", ".agents/skills/tdd/SKILL.md": "Body", ".claude/skills/tdd/examples/SKILL.md": "---\nx: ["},
         {SETTINGS: hooks(Stop=f"sh {GUARD}", PreCompact="npx lint 'it"), GUARD: "exit"},
+        {SETTINGS: hooks(Stop=f"[ -x {GUARD} ] && {GUARD}")},
         {".claude/skills/README.md": "About", ".claude/agents/README.md": "About"},
     ],
 )
@@ -83,3 +85,13 @@ def test_the_run_is_refused_with_the_file_named(project):
     batch.add("plugin", given=['Given the plugin "plugin"'])
     assert batch.run().done.exit_code == 2
     assert "hooks/go.sh lacks the run bit" in batch.done.output
+
+
+def test_a_command_may_give_a_hook_its_run_bit_and_no_agent_starts_if_it_does_not(project):
+    batch, guidance = Batch(project), {SETTINGS: hooks(Stop=GUARD), GUARD: "exit"}
+    for name, command in (("mended", f"chmod +x {GUARD}"), ("left", "true")):
+        given = [f'Given the command "{command}" is run']
+        batch.add(name, 'the agent said "Done"', guidance=guidance, given=given, agent={"type": "scripted"})
+    batch.run()
+    assert [batch.trial(name)["verdict"] for name in ("mended", "left")] == ["passed", "error"]
+    assert "guard.sh lacks the run bit" in batch.trial("left")["reason"]
