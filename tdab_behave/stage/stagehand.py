@@ -53,7 +53,7 @@ class Stagehand(Performer):
             try:
                 agent.take_turn(step, self.deadline)
             except Fault as fault:
-                problem = fault
+                problem = Fault(f"as stagehand, {fault}", transient=fault.transient, rate_limited=fault.rate_limited)
             except Overrun as overrun:
                 problem = Fault(f"as stagehand, {overrun}")
             finally:
