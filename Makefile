@@ -8,7 +8,7 @@ run: .venv/ready
 	$(BIN)/behave features/
 
 test: .venv/ready-to-test tools
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/ready-to-test
 	$(BIN)/ruff check .

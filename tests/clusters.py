@@ -6,9 +6,9 @@ Run as a script, this module is one of those processes.
 import asyncio
 import subprocess
 import sys
-import time
 
 import psutil
+from watching import eventually
 
 # Every Python process of a test gets this, the product's too. What it stops, it also writes down.
 GUARD = """
@@ -39,14 +39,6 @@ QUIET = {
 }
 
 
-def until(condition, seconds=120):
-    give_up = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < give_up, "it did not happen in time"
-        time.sleep(0.05)
-    return found
-
-
 def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -66,7 +58,7 @@ class Node:
     @property
     def address(self):
         """Known once it is ready."""
-        until(lambda: (self.folder / "address").exists() or self.process.poll() is not None)
+        eventually(lambda: (self.folder / "address").exists() or self.process.poll() is not None)
         assert (self.folder / "address").exists(), (self.folder / "log").read_text()
         return (self.folder / "address").read_text()
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=120):
     """The condition's first true value."""
     give_up = time.monotonic() + seconds
     while not (value := condition()):

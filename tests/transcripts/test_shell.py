@@ -28,7 +28,7 @@ def test_the_files_that_a_line_reads(line, paths):
     effects = effects_of(line)
 
     assert [read.path for read in effects.reads] == paths
-    assert not effects.may_read_unseen and not effects.may_write
+    assert not effects.may_read_unseen and not effects.writes and not effects.may_change_unseen
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_line_that_may_change_files_that_it_does_not_name(line):
     ],
 )
 def test_tests_linters_and_commits_change_nothing(line):
-    assert not effects_of(line).may_write
+    assert not effects_of(line).writes and not effects_of(line).may_change_unseen
 
 
 def test_a_command_behind_a_condition_is_not_surely_reached():

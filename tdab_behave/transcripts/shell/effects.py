@@ -56,10 +56,6 @@ class Effects:
     def may_change_unseen(self) -> bool:
         return bool(self.unseen_changers)
 
-    @property
-    def may_write(self) -> bool:
-        return bool(self.writes or self.unseen_changers)
-
 
 @lru_cache(maxsize=4096)
 def effects_of(line: str) -> Effects:

@@ -10,10 +10,11 @@ from importlib.util import find_spec
 
 import psutil
 import pytest
-from clusters import Cluster, is_alive, until
+from clusters import Cluster, is_alive
 from model_services import KEY, ModelService
 from projects import Project
 from scale_suite import ARGUMENTS, ENVIRONMENT, TOKEN, verdicts, write_suite
+from watching import eventually
 
 pytestmark = pytest.mark.skipif(not find_spec("distributed"), reason="the extra `cluster` is not installed")
 
@@ -46,7 +47,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_verdicts_of_a_local_run(project
     local = project.behave(*ARGUMENTS, env=TOKEN)
     with ThreadPoolExecutor() as threads:
         running = threads.submit(project.behave, *ARGUMENTS, *cluster.arguments(), "-D", "retries=0")
-        until(lambda: stalled.exists() or running.done())
+        eventually(lambda: stalled.exists() or running.done())
         assert not running.done(), running.result().output
         orphans = doomed.descendants
         sent = [file for file in doomed.temporary.glob("*/tmp/**/shop/**/*") if file.is_file()]
@@ -71,9 +72,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_verdicts_of_a_local_run(project
     rescored = project.tdab("rescore", run.folder, *ARGUMENTS, env=TOKEN)
     assert verdicts(rescored) == verdicts(local), rescored.output
 
-    until(lambda: not any(map(is_alive, orphans)) and not survivor.descendants)
+    eventually(lambda: not any(map(is_alive, orphans)) and not survivor.descendants)
     for worker in (doomed, survivor):
-        until(lambda: not list(worker.temporary.glob("tmp*")))  # noqa: B023
+        eventually(lambda: not list(worker.temporary.glob("tmp*")))  # noqa: B023
 
 
 def test_retries_the_budget_ctrl_c_and_a_dead_coordinator_work_as_they_do_locally(project, cluster):
@@ -120,11 +121,11 @@ def test_retries_the_budget_ctrl_c_and_a_dead_coordinator_work_as_they_do_locall
         for mark in marks.iterdir():
             mark.unlink()
         behave = project.start(*cluster.arguments())
-        until(lambda: len(list(marks.glob("waiting *"))) == 2 or behave.poll() is not None)  # noqa: B023
+        eventually(lambda: len(list(marks.glob("waiting *"))) == 2 or behave.poll() is not None)  # noqa: B023
         beside = psutil.Process(behave.pid).children(recursive=True)
         behave.send_signal(number)
         output, _ = behave.communicate(timeout=120)
-        until(lambda: not worker.descendants and not any(map(is_alive, beside)))  # noqa: B023
+        eventually(lambda: not worker.descendants and not any(map(is_alive, beside)))  # noqa: B023
         assert len(list(marks.glob("tidied *"))) == 2, output
         if number == signal.SIGINT:
             [scenario] = json.loads((project.runs()[-1] / "results.json").read_text())["scenarios"]
@@ -143,7 +144,7 @@ def test_a_worker_that_joins_late_takes_over_the_arms_of_an_experiment(project, 
     with ThreadPoolExecutor() as threads:
         arms = ("--guidance", "rules", "--guidance", "../draft")
         running = threads.submit(project.tdab, "compare", *arms, *cluster.arguments())
-        until(lambda: stalled.exists() or running.done())
+        eventually(lambda: stalled.exists() or running.done())
         first.kill()
         late = cluster.add_worker()
         run = running.result()
