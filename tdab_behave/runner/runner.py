@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -127,16 +127,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
 
     def _run_planned(self, planner: Planner, split: Split, cluster: "Cluster | None") -> int:
         config, programme, production = self.config, self._programme, planner.production
-        scenarios = [scenario for feature in self.features for scenario in feature.walk_scenarios()]
-        for scenario in scenarios:
-            planner.id_of(scenario)
-        chosen = [scenario for scenario in scenarios if scenario.should_run(config)]
-        programme.preview(chosen, planner)
-        planned = {id(scenario): split.share(programme.series(scenario, planner, config.stop)) for scenario in chosen}
+        planned = self._plan(planner, split)
         series = [each for each in planned.values() if each]
-        if not chosen:
-            where = " ".join(map(str, self._arguments)) or "the project"
-            raise Refusal(f"no scenario was selected by {where}, of {len(scenarios)} found. Nothing would be tested.")
         files = {record.file for each in series for record in each.records}
         features = [
             each for feature in self.features if (each := described_feature(feature, production.project)).file in files
@@ -157,32 +149,55 @@ class Runner(runner.Runner):  # type: ignore[misc]
         split.note(record)
         venue = cluster.seated(folder, record) if cluster else programme.venue(self, folder, record)
         sitting = Sitting(self, production, series, folder, record, venue)
+        if notice := opening_notice(series, production, sitting.pool.purse):
+            announce(notice)
+        troubled = self._walk(sitting, planned, lambda scenario: self._plan_late(scenario, planner, split, sitting))
+        split.note(record)
+        return self._close(sitting, production.project, troubled)
+
+    def _plan(self, planner: Planner, split: Split) -> dict[int, Series | None]:
+        """The series of each selected scenario, by its `id`. None for one that is left out."""
+        scenarios = [scenario for feature in self.features for scenario in feature.walk_scenarios()]
+        for scenario in scenarios:
+            planner.id_of(scenario)
+        chosen = [scenario for scenario in scenarios if scenario.should_run(self.config)]
+        self._programme.preview(chosen, planner)
+        if not chosen:
+            where = " ".join(map(str, self._arguments)) or "the project"
+            raise Refusal(f"no scenario was selected by {where}, of {len(scenarios)} found. Nothing would be tested.")
+        return {id(each): split.share(self._programme.series(each, planner, self.config.stop)) for each in chosen}
+
+    def _walk(
+        self, sitting: Sitting, planned: dict[int, Series | None], plan_late: Callable[[Scenario], Series | None]
+    ) -> bool:
+        """Have behave walk its model, with a series in place of each scenario. Answers whether anything went wrong."""
 
         def run_scenario(scenario: Scenario, runner: Any) -> bool:
-            if id(scenario) not in planned and scenario.should_run(config):
-                planned[id(scenario)] = self._plan_late(scenario, planner, split, sitting)
+            if id(scenario) not in planned and scenario.should_run(self.config):
+                planned[id(scenario)] = plan_late(scenario)
             if (found := planned.get(id(scenario))) and scenario.should_run() and not self.aborted:
-                return sitting.play(scenario, found, programme.shown)
-            if scenario.should_run(config) and not self.aborted:
+                return sitting.play(scenario, found, self._programme.shown)
+            if scenario.should_run(self.config) and not self.aborted:
                 scenario.mark_skipped()
             return bool(_STOCK_RUN(scenario, runner))
 
-        if notice := opening_notice(series, production, sitting.pool.purse):
-            announce(notice)
         Scenario.run = run_scenario
         try:
             with sitting.held():
-                troubled = self.run_model()
+                return bool(self.run_model())
         except KeyboardInterrupt:
-            troubled = True
+            return True
         except OSError as error:
             raise Fault(f"the run could not go on: {error}") from None
         finally:
             Scenario.run = _STOCK_RUN
-        split.note(record)
-        programme.close(production.project, folder, record)
-        record.troubled |= bool(troubled) and record.finished and programme.exit_code(record) in (0, 2)
-        written = self._publish(sitting, production.project)
+
+    def _close(self, sitting: Sitting, project: Path, troubled: bool) -> int:
+        """Finish the record, publish it, and give the exit code."""
+        programme, record = self._programme, sitting.record
+        programme.close(project, sitting.folder, record)
+        record.troubled |= troubled and record.finished and programme.exit_code(record) in (0, 2)
+        written = self._publish(sitting, project)
         code = programme.exit_code(record)
         # A hook outside any trial has failed, or the record is not on disk.
         return 3 if code in (0, 2) and (troubled or record.troubled or not written) else code
