@@ -1,8 +1,9 @@
 """The registry of sentences. A Then step and a scorecard row both resolve here."""
 
+import ast
 import inspect
 import re
-from ast import literal_eval
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -54,7 +55,18 @@ class Check:
     def parameters(self) -> dict[str, Any]:
         """The type of each parameter after the evidence."""
         listed = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
-        return {each.name: str if each.annotation is each.empty else each.annotation for each in listed}
+        annotated = {each.name: each.annotation for each in listed if each.annotation is not each.empty}
+        return dict.fromkeys((each.name for each in listed), str) | self.sentence.kinds | annotated
+
+    @property
+    def only_asserts(self) -> bool:
+        """It is written as a Then step would be, so coming to its end is its way to say met."""
+        try:
+            nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(self.function)))))
+        except (OSError, SyntaxError):
+            return False
+        returns = any(isinstance(node, ast.Return) for node in nodes)
+        return __debug__ and not returns and any(isinstance(node, ast.Assert) for node in nodes)
 
 
 _checks: list[Check] = []
@@ -95,7 +107,10 @@ def _built_in() -> list[tuple[Sentence, str]]:
     """Each built-in sentence with its module, read from the source so that a run imports only the checks it uses."""
     here = Path(__file__).parent
     return [
-        (Sentence(literal_eval(pattern)), ".".join((str(__package__), *file.relative_to(here).with_suffix("").parts)))
+        (
+            Sentence(ast.literal_eval(pattern)),
+            ".".join((str(__package__), *file.relative_to(here).with_suffix("").parts)),
+        )
         for file in sorted(here.rglob("[!_]*.py"))
         for pattern, _ in _DECORATOR.findall(file.read_text(encoding="utf-8"))
     ]
@@ -149,7 +164,7 @@ class Criterion:
                 each.check.validate(setting, **each.arguments)
 
     def decide(self, evidence: Evidence, judge: Judge | None = None) -> Verdict:
-        """Never met by accident: a check that cannot answer, returns nothing or crashes is undecided."""
+        """Never met by accident: a check that cannot answer, forgets to answer or crashes is undecided."""
         arguments = {
             name: partial(value.decide, judge=judge) if isinstance(value, Criterion) else value
             for name, value in self.arguments.items()
@@ -166,6 +181,8 @@ class Criterion:
             raise
         except Exception as error:
             return undecided(f"the check {self.check.function.__name__} crashed: {type(error).__name__}: {error}")
+        if answer is None and self.check.only_asserts:
+            return met(f"the assertions in {self.check.function.__name__} held")
         if isinstance(answer, bool):
             return (met if answer else unmet)(f"{self.check.function.__name__} returned {answer}")
         if not isinstance(answer, Verdict):

@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 _QUOTE = '["“”„«»]'
 _SPACE = r"[\s\u200b]"
-_FIELD = re.compile(r"\{(\w+)\}")
+_FIELD = re.compile(r"\{(\w+)(?::[dfgwS])?\}")
+_NUMERIC_FIELD = re.compile(r"\{(\w+):([dfg])\}")
 _LENIENT = {'"': _QUOTE, "'": "['’]", " ": f"{_SPACE}+", "%": f"{_SPACE}*%", ",": f"{_SPACE}*,"}
 
 
@@ -25,6 +26,8 @@ class Sentence:
         self.pattern = pattern
         parts = _FIELD.split(pattern.rstrip(":."))
         self._literals, self.fields = parts[0::2], parts[1::2]
+        self.kinds = {field: int if letter == "d" else float for field, letter in _NUMERIC_FIELD.findall(pattern)}
+        """Of the fields that are typed in behave's way, as in `{count:d}`."""
         self.weight = sum(map(len, self._literals))
         self._opening, *self._words = (_letters(part) for each in self._literals for part in each.split("(s)"))
 

@@ -30,3 +30,19 @@ def test_every_built_in_sentence_is_found_without_importing_its_module():
     assert {(each.sentence.pattern, each.function.__module__) for each in built_in} == {
         (sentence.pattern, module) for sentence, module in registry._built_in()
     }
+
+
+def test_a_teams_check_may_be_written_as_a_behave_step_is(monkeypatch):
+    monkeypatch.setattr(registry, "_checks", list(registry.all_checks()))
+
+    @registry.check("there are {count:d} apples")
+    def apples(evidence, count):
+        assert count == 2
+
+    @registry.check("there are {count:d} pears")
+    def pears(evidence, count):
+        assert count
+        return True if count > 2 else None
+
+    texts = ("there are 2 apples", "there are 3 apples", "there are 2 pears")
+    assert [registry.find(text).decide(None).outcome for text in texts] == ["met", "unmet", "undecided"]

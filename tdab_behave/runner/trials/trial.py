@@ -130,6 +130,9 @@ class Trial:
             carry_on = stock_run(runner)
         except KeyboardInterrupt:
             carry_on, step.status, self.interrupted = False, Status.error, True
+        except SystemExit as leaving:
+            # behave lets it through. It would end the director, and the agent's work would be paid for again.
+            carry_on, step.status, step.exception = False, Status.error, leaving
         finally:
             self.interruptible = False
         self.interrupted |= isinstance(step.exception, KeyboardInterrupt)
