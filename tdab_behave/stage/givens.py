@@ -41,7 +41,7 @@ class LayOutKata(Cue):
         brief.origin = production.origin(brief.kata, self.scene)
 
     def survey(self, brief: Brief, survey: Survey) -> None:
-        survey.files.tree |= survey.production.scratch.store.get_tree(str(brief.origin))
+        survey.files.tree = survey.production.scratch.store.get_tree(str(brief.origin)) | survey.files.tree
         survey.certain &= brief.kata.spec.setup is None
         survey.depends["kata"][START] = str(brief.origin)
         if brief.kata.folder:
@@ -52,7 +52,12 @@ class LayOutKata(Cue):
         if brief.kata.spec.setup:
             performer.scratch.provide_python()
         made = set_up(brief.kata.spec, start, performer.scratch)
-        performer.lay(brief, applied(start, made.changes))
+        tree = applied(start, made.changes)
+        if any(performer.stage.workspace.path.iterdir()):
+            # Guidance goes over the kata, also when its step comes first, as one in a Background does.
+            earlier = performer.files(brief).tree
+            tree = {path: entry for path, entry in tree.items() if path not in earlier}
+        performer.lay(brief, tree)
         made.copy_caches(performer.stage.workspace.path)
 
 

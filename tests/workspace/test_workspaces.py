@@ -25,18 +25,22 @@ def looking(project):
 
 
 def test_scene_guidance_and_files_are_laid_in_order_under_one_commit(looking):
-    looking.own_agent(f"{LOOK}; cat a b")
+    looking.own_agent(f"{LOOK}; cat a b c")
+    looking.kata(files={"start/c": "the kata's\n"})
+    looking.write("first/c", "guidance\n")
     looking.kata(files={"start/a": "start\n", "start/b": "b skip\n", "scenes/late/a": "scene\n", "hidden/h": "h"})
     looking.write("rules/CLAUDE.md", "Be brief.")
     looking.scenario(
-        'Given the kata "shop" at the scene "late"',
+        'Given the guidance "first"',
+        'And the kata "shop" at the scene "late"',
         'And the guidance "rules"',
         'And " skip" has been removed from "b"',
         'And the command "touch made" is run',
         *WORK,
     )
-    *files, _message, a, b = seen(looking.behave())
-    assert (files, a, b) == (["./CLAUDE.md", "./a", "./b", "./made", "./pyproject.toml"], "scene", "b")
+    *files, _message, a, b, c = seen(looking.behave())
+    assert files == ["./CLAUDE.md", "./a", "./b", "./c", "./made", "./pyproject.toml"]
+    assert (a, b, c) == ("scene", "b", "guidance")
 
 
 def test_setup_runs_once_and_what_it_makes_reaches_every_trial_unseen_as_a_change(project):
