@@ -130,12 +130,13 @@ def failing(project):
     project.kata(script=[{"write": "a.txt", "content": "a"}, {"say": "Done."}])
     project.scenario(
         'Given the kata "shop"',
-        'When the agent is given the task "job"',
+        'And the script "job"',
+        'When the agent is asked:\n"""\nGo \x1b[2J]]>\n"""',
         'Then the file "b.txt" exists',
-        'And the file "a.txt" exists',
-        "Finally the workspace is reset",
-        tags="@trials=3",
-        name="Escapes \x1b[2J <b>stay</b> text",
+        'And the scorecard reaches 1%:\n| criterion | weight |\n| the file "a.txt" does not contain "\x1b[2J]]>" | 1 |',
+        "Finally the command \"true '\x1b[2J]]>'\" is run",
+        tags="@trials=3 @odd\x1b[2J",
+        name="Escapes \x1b[2J <b>stay</b> text ]]>",
     )
     return project
 
@@ -147,6 +148,7 @@ def test_each_formatter_is_shown_every_then_with_the_evidence(failing):
     [scenario] = json.loads((failing.path / "out.json").read_text())[0]["elements"]
     assert scenario["status"] == "failed"
     assert [step["result"]["status"] for step in scenario["steps"]] == [
+        "passed",
         "passed",
         "passed",
         "failed",

@@ -11,6 +11,7 @@ from msgspec import Struct
 from tdab_behave.records.results import ScenarioRecord, TrialRecord
 from tdab_behave.report.plain import plain
 from tdab_behave.report.terminal import misses
+from tdab_behave.runner.gherkin.defusing import defuse_data
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 
 
@@ -63,6 +64,7 @@ def replay(runner: Any, scenario: Scenario, record: ScenarioRecord, playback: Pl
     playback.scenario.lay_on(scenario)
     scenario.hook_failed = status is Status.hook_error
     for step, played in zip(steps, playback.steps, strict=True):
+        defuse_data(step)
         played.lay_on(step)
         step.status, step.duration = Status[played.status], played.seconds
     scenario.set_status(status)
