@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tdab_behave.checks.arguments import Text
-from tdab_behave.checks.edits import recorded, recorded_changes
+from tdab_behave.checks.edits import calls_behind, recorded, recorded_changes
 from tdab_behave.checks.paths import refuse_misshapen
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import counted, search, some
@@ -26,8 +26,8 @@ def changed_only(evidence: Evidence, globs: Globs) -> Verdict:
     if not evidence.dossier.timeline:
         return _recorded_only(evidence, globs)
     told = {change.path: f"it {change.verb} {change.path}" for change in evidence.changes}
-    if outside := [line for path, line in told.items() if path not in globs]:
-        return unmet(*some(outside))
+    if outside := [path for path in told if path not in globs]:
+        return unmet(*some(told[path] for path in outside), at=calls_behind(evidence, outside))
     return met(*some(told.values() or ["every file is as the agent got it"]))
 
 
@@ -50,7 +50,8 @@ def changes_do_not_contain(evidence: Evidence, text: Text) -> Verdict:
     if not evidence.dossier.timeline:
         return _recorded_without(evidence, text)
     if hits := search(evidence, text, _additions(evidence)):
-        return unmet(*some(f"{hit.source[0]}:{hit.source[1] + hit.line - 1}: {hit.quote}" for hit in hits))
+        lines = some(f"{hit.source[0]}:{hit.source[1] + hit.line - 1}: {hit.quote}" for hit in hits)
+        return unmet(*lines, at=calls_behind(evidence, (hit.source[0] for hit in hits)))
     return met(f"{text} is not in what it added to {counted(len(evidence.changes), 'file')}")
 
 

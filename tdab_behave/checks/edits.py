@@ -1,5 +1,7 @@
 """Which of the agent's calls changed files: by the snapshots, or in a recording by what the calls say."""
 
+from collections.abc import Iterable
+
 from tdab_behave.checks.calls import Acts
 from tdab_behave.checks.paths import is_left_out, is_outside
 from tdab_behave.errors import Unknown
@@ -12,6 +14,14 @@ from tdab_behave.transcripts.events import Call, HookRun, Tool
 
 def changing_calls(evidence: Evidence) -> Acts:
     return evidence.derived(_by_snapshots if evidence.dossier.timeline else _by_calls)
+
+
+def calls_behind(evidence: Evidence, paths: Iterable[str]) -> list[Call]:
+    """The calls during which any of these files changed, for a verdict to point at. None, if no calls are reported."""
+    wanted = set(paths)
+    moments = (each for each in evidence.timeline.moments if each.cause is not Cause.BEFORE)
+    ids = {each.call for each in moments if not wanted.isdisjoint(each.changes)}
+    return [event for event in evidence.transcript.events if isinstance(event, Call) and event.id in ids]
 
 
 def _by_snapshots(evidence: Evidence) -> Acts:

@@ -71,9 +71,9 @@ def _notices(outline: Outline) -> Iterator[str]:
 def _facts(outline: Outline) -> str:
     counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items() if not outline.run.findings]
     counts += [f"{outline.carried:,} carried over from earlier runs"] if outline.carried else []
-    totals = [wording.counted(outline.trials, "trial"), wording.duration(outline.run.seconds)]
+    totals = [wording.counted(outline.spent.trials, "trial"), wording.duration(outline.run.seconds)]
     facts = [f"{label}: {text(values)}" for label, values in outline.facts.items()]
-    return " · ".join([*counts, *totals, f"Cost: {outline.cost}", *facts])
+    return " · ".join([*counts, *totals, f"Cost: {outline.spent.cost}", *facts])
 
 
 def _findings(findings: Findings) -> Iterator[str]:
@@ -113,15 +113,14 @@ def _trouble(listing: Listing) -> str:
     lines = ["", f"### {wording.MARKS[scenario.verdict]} {_name(listing)}", ""]
     place = f" · {text(scenario.file)}, line {scenario.line}" if scenario.file else ""
     lines += [f"**{scenario.verdict.capitalize()}** · trials passed: {listing.standing.figures.summary}{place}", ""]
-    if scenario.reason:
-        lines.append(f"- Why: {text(scenario.reason)}")
+    if listing.reason:
+        lines.append(f"- Why: {text(listing.reason)}")
     for criterion in listing.missed[:MOST_MISSES]:
         trial, first = criterion.example
         often = wording.how_often(criterion.figures, "recording" if trial.recording else "trial")
         lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({often})")
-        lines += [
-            f"  - In {text(trial.recording or f'trial {trial.number}')}: {text(each)}" for each in first.evidence[:2]
-        ]
+        if evidence := "; ".join(map(text, first.evidence[:2])):
+            lines.append(f"  - In {text(trial.recording or f'trial {trial.number}')}: {evidence}")
     if len(listing.missed) > MOST_MISSES:
         lines.append(f"- And {len(listing.missed) - MOST_MISSES} more")
     for trials in listing.mishaps[:3]:
@@ -140,5 +139,5 @@ def _row(listing: Listing) -> str:
         text(scenario.feature),
         _name(listing),
         standing.figures.summary,
-        wording.cost(standing.usage, standing.known_cost),
+        standing.spent.cost,
     )

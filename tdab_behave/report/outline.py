@@ -20,11 +20,10 @@ from tdab_behave.records.results import (
 from tdab_behave.report import wording
 from tdab_behave.report.headlines import WORST_FIRST, headline_of, unfinished
 from tdab_behave.report.recordings import Recording, recordings_of
-from tdab_behave.report.standing import CriterionStanding, Standing, standing
+from tdab_behave.report.standing import CriterionStanding, Spent, Standing, standing
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.scorecard import REQUIRED
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
-from tdab_behave.transcripts.events import total
 from tdab_behave.workspace.store import digest_of
 
 MOST_COLUMNS = 40
@@ -59,6 +58,11 @@ class Listing:
     @property
     def troubled(self) -> bool:
         return self.scenario.verdict not in (ScenarioVerdict.PASSED, ScenarioVerdict.SKIPPED)
+
+    @property
+    def reason(self) -> str:
+        """Why the trials add up to the verdict. Empty where a lone trial's verdict says it all."""
+        return self.scenario.reason if len(self.scenario.trials) != 1 or self.scenario.gate.trials > 1 else ""
 
     @cached_property
     def agents(self) -> list[AgentRecord]:
@@ -161,11 +165,7 @@ class Outline:
         self.verdict, self.headline = headline_of(run)
         self.unfinished = unfinished(run)
         self.carried = sum(bool(scenario.carried_from) for scenario in run.scenarios)
-        # An earlier run paid for the trials that were carried over.
-        fresh = [each for each in self.listings if not each.scenario.carried_from]
-        self.trials = sum(len(each.scenario.trials) for each in fresh)
-        self.usage = total(each.standing.usage for each in fresh)
-        self.cost = wording.cost(self.usage, sum(each.standing.known_cost for each in fresh))
+        self.spent = Spent.by(run)
 
     @cached_property
     def arms(self) -> dict[tuple[str, str | None], Listing]:
@@ -180,6 +180,11 @@ class Outline:
     def troubled(self) -> list[Listing]:
         listings = (each for each in self.listings if each.troubled)
         return sorted(listings, key=lambda each: WORST_FIRST.index(each.scenario.verdict))
+
+    @property
+    def blemished(self) -> list[Listing]:
+        """Those that passed, although a criterion or a whole trial did not."""
+        return [each for each in self.listings if not each.troubled and (each.missed or each.mishaps)]
 
     @cached_property
     def facts(self) -> dict[str, str]:

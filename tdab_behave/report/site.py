@@ -30,13 +30,19 @@ def write_pages(root: Path, folder: RunFolder, outline: Outline, project: Path |
     press, shelf, points = Press(root), Shelf(folder.store), trends(folder, outline, project)
     for listing in outline.listings:
         _write_trials(press, folder, shelf, outline, listing)
-        # Rules files and skills come before the scripts and settings around them.
-        files = sorted(listing.scenario.fingerprint.guidance.items(), key=lambda file: not file[0].endswith(".md"))
-        guidance = [(path, digest, shelf.text_or_why_not(digest)) for path, digest in files[:MOST_GUIDANCE_FILES]]
+        guidance = _guidance(listing.scenario.fingerprint.guidance, shelf)
         trend = points.get(listing.key, [])
         press.page(listing.href, "scenario.html", outline=outline, listing=listing, trend=trend, guidance=guidance)
     press.page(INDEX, _overview(outline), outline=outline)
     return root / INDEX
+
+
+def _guidance(files: dict[str, str], shelf: Shelf) -> list[tuple[list[str], str, str]]:
+    """Each text once, with all its paths. Rules files and skills come before the scripts and settings around them."""
+    paths: dict[str, list[str]] = {}
+    for path in sorted(files, key=lambda path: (not path.endswith(".md"), path.count("/"), path)):
+        paths.setdefault(files[path], []).append(path)
+    return [(paths[digest], digest, shelf.text_or_why_not(digest)) for digest in list(paths)[:MOST_GUIDANCE_FILES]]
 
 
 def _overview(outline: Outline) -> str:

@@ -1,11 +1,13 @@
 """A scenario's figures. Every page, the Markdown summary and the terminal take them from here."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-from tdab_behave.records.results import CriterionRecord, ScenarioRecord, TrialRecord
+from tdab_behave.records.results import CriterionRecord, RunRecord, ScenarioRecord, TrialRecord
+from tdab_behave.report import wording
 from tdab_behave.scoring.figures import CRITERION_RESULTS, Figures
 from tdab_behave.scoring.scorecard import Weight
 from tdab_behave.scoring.verdicts import Outcome, Result
@@ -31,14 +33,42 @@ class CriterionStanding(Struct, frozen=True):
         return min(self.misses, key=lambda it: (it[1].verdict is not Outcome.UNMET, it[0].result is Result.PASS))
 
 
-class Standing(Struct, frozen=True):
-    figures: Figures
+class Spent(Struct, frozen=True):
+    """What some scenarios took, with their abandoned attempts, which were paid for too."""
+
+    trials: int
+    abandoned: int
     usage: Usage
-    """With that of abandoned attempts, which were paid for too."""
     known_cost: float
     """As much of the cost as was reported."""
     seconds: float
     """Of all attempts, added up."""
+
+    @classmethod
+    def on(cls, scenarios: Sequence[ScenarioRecord]) -> "Spent":
+        trials = [trial for each in scenarios for trial in each.trials]
+        attempts = [*trials, *(trial for each in scenarios for trial in each.abandoned)]
+        return cls(
+            len(trials),
+            len(attempts) - len(trials),
+            total(trial.usage for trial in attempts),
+            sum(trial.known_cost for trial in attempts),
+            sum(trial.seconds for trial in attempts),
+        )
+
+    @classmethod
+    def by(cls, run: RunRecord) -> "Spent":
+        """An earlier run paid for the trials that were carried over."""
+        return cls.on([scenario for scenario in run.scenarios if not scenario.carried_from])
+
+    @property
+    def cost(self) -> str:
+        return wording.cost(self.usage, self.known_cost)
+
+
+class Standing(Struct, frozen=True):
+    figures: Figures
+    spent: Spent
     criteria: list[CriterionStanding]
     """In the scenario's order."""
 
@@ -47,14 +77,8 @@ def standing(scenario: ScenarioRecord) -> Standing:
     results = [trial.result for trial in scenario.trials]
     # An experiment stops when it has its answer, whatever the scenario's own gate says.
     figures = Figures.gated(results, scenario.gate) if scenario.arm is None else Figures.of(results, sequential=True)
-    attempts = [*scenario.trials, *scenario.abandoned]
-    return Standing(
-        figures,
-        total(trial.usage for trial in attempts),
-        sum(trial.known_cost for trial in attempts),
-        sum(trial.seconds for trial in attempts),
-        [_criterion(findings, figures.sequential) for findings in _by_criterion(scenario.trials)],
-    )
+    criteria = [_criterion(findings, figures.sequential) for findings in _by_criterion(scenario.trials)]
+    return Standing(figures, Spent.on([scenario]), criteria)
 
 
 def _by_criterion(trials: list[TrialRecord]) -> list[list[Finding]]:

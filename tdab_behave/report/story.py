@@ -7,6 +7,8 @@ from functools import partial
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from msgspec import structs
+
 from tdab_behave.errors import Refusal
 from tdab_behave.evidence.history.phases import Beat, Phase
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
@@ -109,7 +111,7 @@ class Story:
         return [(phase, list(run)) for phase, run in groupby(self.actions, lambda it: it.beat and it.beat.phase)]
 
     def cited(self, criterion: CriterionRecord) -> list[Passage]:
-        return [self.passages[at] for at in _cited(criterion, self.transcript.events) if at in self.passages]
+        return [self.passages[at] for at in sorted(_cited(criterion, self.transcript.events)) if at in self.passages]
 
 
 def story_of(folder: RunFolder, shelf: Shelf, trial: TrialRecord) -> Story:
@@ -196,7 +198,8 @@ def _add_edits(story: Story) -> None:
     for passage in story.passages.values():
         if isinstance(call := passage.event, Call) and call.edits:
             caption = "" if call.status == "ok" else "What it tried to change"
-            diffs = [allow(edit.path, partial(of_edit, edit)) for edit in call.edits[:MOST_FILES]]
+            edits = (structs.replace(edit, path=story.relative(edit.path)) for edit in call.edits[:MOST_FILES])
+            diffs = [allow(edit.path, partial(of_edit, edit)) for edit in edits]
             passage.changes.append(Changes(caption, diffs, len(call.edits) - len(diffs)))
 
 

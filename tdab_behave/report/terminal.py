@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tdab_behave.records.results import RunRecord, ScenarioRecord
+from tdab_behave.report import wording
 from tdab_behave.report.plain import plain
-from tdab_behave.report.standing import CriterionStanding, standing
+from tdab_behave.report.standing import CriterionStanding, Spent, standing
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
-from tdab_behave.transcripts.events import total
 
 _MARKS = {
     ScenarioVerdict.PASSED: ("✓", 32),
@@ -78,12 +78,9 @@ def _coaching(scenario: ScenarioRecord) -> Iterator[str]:
 
 
 def _missed(criterion: CriterionStanding) -> Iterator[str]:
-    counts = Counter(found.verdict for _, found in criterion.misses)
-    of = criterion.figures.trials
-    how_often = ", ".join(f"{outcome} in {count}" for outcome, count in counts.items())
     weight = "required" if criterion.weight == "required" else f"weight {criterion.weight:g}"
-    mark = "✗" if Outcome.UNMET in counts else "?"
-    yield f"{mark} {criterion.text}      ({weight}; {how_often} of {of} {'trial' if of == 1 else 'trials'})"
+    mark = "✗" if criterion.figures.failures else "?"
+    yield f"{mark} {criterion.text}      ({weight}; {wording.how_often(criterion.figures)})"
     examples = {found.evidence: trial for trial, found in reversed(criterion.misses)}
     for evidence, trial in sorted(examples.items(), key=lambda each: each[1].number)[:_EXAMPLES]:
         text = "\n".join(evidence)
@@ -93,16 +90,12 @@ def _missed(criterion: CriterionStanding) -> Iterator[str]:
 
 def spending(run: RunRecord) -> str:
     """Such as "12 trials in 3.1 s, 2 abandoned, $0.40"."""
-    fresh = [scenario for scenario in run.scenarios if not scenario.carried_from]
-    attempts = [trial for scenario in fresh for trial in (*scenario.trials, *scenario.abandoned)]
-    counted = sum(len(scenario.trials) for scenario in fresh)
-    facts = [f"{counted} {'trial' if counted == 1 else 'trials'} in {run.seconds:.1f} s"]
-    facts += [f"{len(attempts) - counted} abandoned"] if len(attempts) > counted else []
-    usage = total(trial.usage for trial in attempts)
-    facts += [f"{tokens:,} tokens"] if (tokens := usage.input_tokens + usage.output_tokens) else []
-    known = sum(trial.known_cost for trial in attempts)
-    if usage.cost is None or known:
-        facts.append(f"${known:.2f}" if usage.cost else f"at least ${known:.2f}" if known else "cost not reported")
+    spent = Spent.by(run)
+    facts = [f"{wording.counted(spent.trials, 'trial')} in {wording.duration(run.seconds)}"]
+    facts += [f"{spent.abandoned:,} abandoned"] if spent.abandoned else []
+    facts += [f"{tokens:,} tokens"] if (tokens := spent.usage.input_tokens + spent.usage.output_tokens) else []
+    if spent.usage.cost != 0:
+        facts.append(spent.cost if spent.known_cost else "cost unknown")
     return ", ".join(facts)
 
 
@@ -121,7 +114,7 @@ def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
             if rehearsed == len(run.scenarios) - verdicts[ScenarioVerdict.SKIPPED]
             else f"{rehearsed} of them were rehearsals"
         )
-        yield f"{which}: a script made the choices. That tests scenarios, hooks and checks, and not how a model behaves."
+        yield f"{which}: a script made the choices. That tests scenarios, hooks and checks, not how a model behaves."
         if not any(scenario.agent and not scenario.agent.rehearsal for scenario in run.scenarios):
             yield "To go live, name a profile of tdab.yaml that has a real model: behave features/ -D agent=PROFILE"
     if run.stopped:

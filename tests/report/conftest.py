@@ -56,7 +56,10 @@ OTHERS = f"""
         Given the kata "shop"
         And the guidance "guidance/manners"
         When the agent is given the task "job"
-        Then the agent said "Done"
+        Then the scorecard reaches 50%:
+          | criterion               | weight |
+          | the agent said "Done"   | 1      |
+          | the agent said "Thanks" | 1      |
 
       Scenario: A hook sends the agent back
         Given the kata "discount"
@@ -82,6 +85,7 @@ OTHERS = f"""
           prompt {HOSTILE}
           '''
         Then the judge finds that the note is tidy
+        And the agent changed nothing
 """
 
 

@@ -82,9 +82,9 @@ def test_cost_has_abandoned_attempts_but_not_carried_trials_and_unknown_is_not_z
         return trial(1, "passed", usage=Usage(cost=dollars))
 
     paid = scenario("passed", costing(1.0), abandoned=[costing(0.5)])
-    assert Outline(run_of(paid, scenario("passed", costing(9.0), carried_from="q"))).cost == "$1.50"
-    assert Outline(run_of(paid, scenario("passed", costing(None)))).cost == "at least $1.50"
-    assert Outline(run_of(scenario("passed", costing(None)))).cost == "unknown"
+    assert Outline(run_of(paid, scenario("passed", costing(9.0), carried_from="q"))).spent.cost == "$1.50"
+    assert Outline(run_of(paid, scenario("passed", costing(None)))).spent.cost == "at least $1.50"
+    assert Outline(run_of(scenario("passed", costing(None)))).spent.cost == "unknown"
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ def test_the_overview_gives_failures_first_and_then_the_features_as_a_manual(sho
         "required · unmet in 1 of 2 trials wrote src/conversion.py at action 1",
         "A fault of the service or the set-up",
         "no licence",
+        "Missed, in scenarios that passed",
+        'the agent said "Thanks" weight 1 · unmet in 1 of 1 trial',
         "A failing test comes before any code.",
         "Rule New behaviour starts with a testEven a small one.",
         "It is tagged @live",
@@ -76,6 +78,7 @@ def test_markup_and_escapes_stay_text_in_every_page(showcase):
     for source in ("Prompt" + "prompt", "+ file", "saysreply", "the judge says:"):
         assert f"{source} {SPELT}" in trial
     assert '<i>"note".txt created' in trial
+    assert "Unmet: the agent changed nothing" in trial
     assert "What it was asked" in trial
     assert f"rules {SPELT}" in read(page_of(showcase.run, HOSTILE)).text
 

@@ -73,7 +73,7 @@ def test_a_model_that_reports_no_cost_is_capped_by_trials(project, serve):
     service = serve("Done.", max_trials=3)
     run = project.behave("-D", "trials=5")
     assert (run.exit_code, run.scenario["verdict"], len(service.requests)) == (3, "inconclusive", 3)
-    assert "cost not reported" in run.output
+    assert "cost unknown" in run.output
 
 
 def test_a_judge_that_reports_no_cost_does_not_hide_the_agents(project, serve):

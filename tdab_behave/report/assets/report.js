@@ -26,6 +26,7 @@ function offerThemes(button) {
     stored((storage) => storage.setItem("tdab-theme", root.dataset.theme));
     label();
   });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", label);
   label();
 }
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from tdab_behave.records.results import RunRecord, ScenarioRecord
 from tdab_behave.report import wording
 from tdab_behave.report.plain import plain
+from tdab_behave.report.standing import Spent
 from tdab_behave.report.wording import counted
 from tdab_behave.runner.audit.review import Claim
 from tdab_behave.runner.audit.scorecard import CLAIMS
 from tdab_behave.runner.audit.totals import Row, Totals
 from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
-from tdab_behave.transcripts.events import total
 
 _MOST_CLAIMS = 20
 _MOST_NAMED = 5
@@ -113,8 +113,7 @@ def _closing(scenario: ScenarioRecord, run: RunRecord, report: str | None) -> It
     if scenario.rehearsal:
         yield "The judge was a rehearsal: a script gave its verdicts."
     elif scenario.fingerprint.judge:
-        spent = total(each.usage for each in (*scenario.trials, *scenario.abandoned))
-        yield f"The judge's cost: {wording.cost(spent)}."
+        yield f"The judge's cost: {Spent.by(run).cost}."
     if run.stopped:
         yield f"Stopped early: {run.stopped}."
     if report:
