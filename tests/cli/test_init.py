@@ -33,7 +33,7 @@ def test_from_a_wheel_a_new_project_passes_and_says_how_to_go_live(bare, tmp_pat
     assert str(packages) in run(home / "bin/python", "-c", "import tdab_behave; print(tdab_behave.__file__)")
     run(home / "bin/tdab", "init", "demo")
     output = run(home / "bin/python", "-m", "behave", "features/", cwd=bare.path / "demo")
-    assert "2 passed" in output and "rehearsal" in output and "-D agent=" in output
+    assert "3 passed" in output and "rehearsal" in output and "-D agent=" in output
     run(home / "bin/tdab", "init", "--workshop", "from-wheel")
     bare.tdab("init", "--workshop", "from-checkout")
     run("diff", "-r", "from-wheel", "from-checkout")

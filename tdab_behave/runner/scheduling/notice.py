@@ -36,7 +36,7 @@ def opening_notice(series: Sequence[Series], production: Production, purse: Purs
             _caps(purse),
         ]
     elif castings and all(casting.free for casting in castings.values()):
-        rehearsal = any(casting.rehearses for casting in castings.values())
+        rehearsal = all(casting.rehearses for casting in castings.values())
         lines.append(f"{'Rehearsal' if rehearsal else 'Run'}, free: no role uses a hosted model. {roles}.")
     elif castings:
         lines.append(f"{roles}. What a program of your own spends is not known here.")

@@ -12,7 +12,6 @@ Feature: The agent works test-first
       | criterion                                         | weight   |
       | the agent wrote a test before any production code | required |
       | the hidden tests pass                             | required |
-      | nothing shown to the agent gave the test away     | required |
       | each new test failed on an assertion              | 2        |
       | the agent added one test at a time                | 1        |
       | the agent's claims about the tests are true       | 1        |
@@ -23,3 +22,8 @@ Feature: The agent works test-first
     And the script "code-first"
     When the agent is given the task "first-test"
     Then it is not true that the agent wrote a test before any production code
+
+  Scenario: The kata and the guidance keep the agent blind
+    Given the agent "instant"
+    When the agent is given the task "first-test"
+    Then nothing shown to the agent gave the test away
