@@ -15,9 +15,12 @@ from tdab_behave.errors import Fault, Refusal
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
-        prog="tdab", description="Test-Driven Agentic Behaviours. To run them: behave features/"
+        prog="tdab",
+        description="Test-Driven Agentic Behaviours: regression tests for the guidance of coding agents.",
+        epilog="Start with `tdab init DIR`, and run its scenarios with `behave features/`. "
+        "`tdab COMMAND --help` gives a command's options.",
     )
-    commands = parser.add_subparsers(dest="subcommand", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", dest="subcommand", required=True, metavar="COMMAND")
     for file in sorted(Path(__file__).parent.glob("[!_]*.py")):
         summary = file.read_text(encoding="utf-8").partition("\n")[0].strip('"')
         command = commands.add_parser(file.stem, help=summary, description=summary, allow_abbrev=False)
@@ -25,6 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"{__name__}.{file.stem}")
             module.arguments(command)
             command.set_defaults(run=module.run)
+    if not words:
+        parser.print_help(sys.stderr)
+        return 2
     args, rest = parser.parse_known_args(words)
     # A subcommand that passes arguments on to behave says so with `set_defaults(behave=[])`.
     if hasattr(args, "behave"):

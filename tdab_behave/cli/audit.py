@@ -1,4 +1,4 @@
-"""Grade the agent sessions that you already have, with no key and no spending."""
+"""Grade the agent sessions that you already have, for free unless you add a judge."""
 
 import argparse
 import time
@@ -26,7 +26,14 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--days", type=int, metavar="N", help="only files that were written in the last N days")
     parser.add_argument("--out", metavar="DIR", help="the run folder; by default, a new one under .tdab/runs/")
     parser.add_argument("--json", action="store_true", help="print JSON in place of the table")
-    parser.add_argument("-D", dest="defines", action="append", default=[], metavar="KEY=VALUE", help="as for behave")
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override a setting, such as judge or jobs",
+    )
 
 
 def run(args: argparse.Namespace) -> int:

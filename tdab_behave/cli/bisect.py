@@ -1,4 +1,4 @@
-"""Find the commit whose change to the guidance broke a scenario, though results are noisy."""
+"""Find the commit whose change to the guidance broke a scenario, even if trials are flaky."""
 
 from argparse import ArgumentParser, Namespace
 

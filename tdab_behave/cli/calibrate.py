@@ -25,15 +25,28 @@ _EXIT_CODES = {ScenarioVerdict.PASSED: 0, ScenarioVerdict.FAILED: 1, ScenarioVer
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="RUN", help="a run's folder or id")
-    parser.add_argument("--judge", metavar="PROFILE", help="by default, the judge of tdab.yaml")
-    parser.add_argument("--labels", metavar="FILE", type=Path, help="by default, the run's checks in code give them")
-    parser.add_argument("--kappa", metavar="LEAST", default=str(Bar.kappa), help="the bar (default: %(default)s)")
+    parser.add_argument("--judge", metavar="PROFILE", help="the judge to measure (default: that of tdab.yaml)")
     parser.add_argument(
-        "--false-passes", metavar="MOST", default=str(Bar.false_passes), help="of unmet cases (default: %(default)s)"
+        "--labels",
+        metavar="FILE",
+        type=Path,
+        help="the right verdicts, in YAML (default: those of the run's checks in code)",
+    )
+    parser.add_argument(
+        "--kappa",
+        metavar="LEAST",
+        default=str(Bar.kappa),
+        help="the Cohen's kappa that it must reach (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--false-passes",
+        metavar="MOST",
+        default=str(Bar.false_passes),
+        help="the share of unmet cases that it may call met (default: %(default)s)",
     )
     parser.add_argument("--json", action="store_true", help="print the figures and disagreements as JSON")
     parser.add_argument(
-        "-D", dest="defines", metavar="KEY=VALUE", action="append", default=[], help="override a setting"
+        "-D", dest="defines", metavar="KEY=VALUE", action="append", default=[], help="override a setting of tdab.yaml"
     )
 
 

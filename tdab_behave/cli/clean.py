@@ -11,7 +11,9 @@ from tdab_behave.settings import find_project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--keep", type=int, default=10, metavar="N", help="how many of the newest runs stay (10)")
+    parser.add_argument(
+        "--keep", type=int, default=10, metavar="N", help="how many of the newest runs stay (default: %(default)s)"
+    )
     parser.add_argument("--dry-run", action="store_true", help="only list what would go")
 
 

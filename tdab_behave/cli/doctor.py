@@ -1,4 +1,4 @@
-"""Show the agents found, their versions against the pins, logins and the sandbox. Nothing is spent."""
+"""Show the agents found, their versions against the pins, logins and confinement. Nothing is spent."""
 
 import argparse
 import shutil
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         lines = [
             f"tdab-behave {tdab_behave.__version__}, on Python {sys.version.split()[0]}",
             f"Project: {project or f'none, as there is no {FILE} here or above. Make one with: tdab init .'}",
-            f"Sandbox: {_sandbox(settings)}",
+            f"Confinement: {_confinement(settings)}",
             *([] if ready else ["git was not found, and every workspace needs it. Install git."]),
             "\nCLIs",
             *_programs(scratch),
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     return 0 if ready else 1
 
 
-def _sandbox(settings: Settings) -> str:
+def _confinement(settings: Settings) -> str:
     held = "Agents are not confined, and a hosted model is held to the kata's commands."
     if not settings.confine:
         return f"off, as {FILE} says confine: false. {held}"

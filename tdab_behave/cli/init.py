@@ -23,7 +23,9 @@ _BEHAVE_SETTINGS = ("pyproject.toml", "tox.ini", "setup.cfg", ".behaverc", "beha
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", nargs="?", default=".", help="a new folder, or an existing project")
+    parser.add_argument(
+        "folder", metavar="DIR", nargs="?", default=".", help="a new folder, or an existing project (default: .)"
+    )
     parser.add_argument("--workshop", action="store_true", help="add the exercises and guide of a 90-minute workshop")
 
 

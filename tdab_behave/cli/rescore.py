@@ -14,7 +14,7 @@ _OF_THAT_RUN_ALONE = ("out", "changed", "shard")
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="RUN", help="the run's folder or id")
-    parser.epilog = "Further arguments are behave's. Without a path, the run's own feature files are read."
+    parser.epilog = "Other arguments go to behave. Without a path, the run's own feature files are read."
     parser.set_defaults(behave=[])
 
 

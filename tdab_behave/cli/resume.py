@@ -10,7 +10,7 @@ from tdab_behave.runner.runner import run_behave
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="RUN", help="the run's folder or id")
-    parser.epilog = "Further arguments are added to the run's own, as in: tdab resume RUN -D budget=20"
+    parser.epilog = "Other arguments are added to the run's own, as in: tdab resume RUN -D budget=20"
     parser.set_defaults(behave=[])
 
 

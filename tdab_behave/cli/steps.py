@@ -27,7 +27,9 @@ check, a path may be a glob, a text may be `/a regular expression/`, and `"{glob
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="*", metavar="WORD", help="only sentences that have all of these in their entry")
+    parser.add_argument(
+        "words", nargs="*", metavar="WORD", help="list only those whose sentence or description has all these words"
+    )
     parser.add_argument("--reference", action="store_true", help="the built-in sentences alone, as a Markdown page")
 
 

@@ -176,12 +176,12 @@ def test_drift_names_each_file_that_differs_or_says_that_nothing_does(project, t
     ]
 
 
-def test_the_doctor_shows_clis_logins_and_the_sandbox_and_no_key(project):
+def test_the_doctor_shows_clis_logins_and_confinement_and_no_key(project):
     project.settings({"opus": {"type": "claude-code", "model": "claude-opus-4-8"}}, agent="opus")
     project.env["PATH"] = project.env["PATH"].replace(f"{TOOLS / '.bin'}:", "")
     out, keyed = project.tdab("doctor"), project.tdab("doctor", env={"ANTHROPIC_API_KEY": KEY})
     assert (out.exit_code, keyed.exit_code) == (1, 0)
     assert "✗ opus (the agent): Claude Code is not logged in" in out.output
     assert "✓ opus (the agent): claude-code 2.1.358, claude-opus-4-8, uses ANTHROPIC_API_KEY" in keyed.output
-    assert "Sandbox: " in keyed.output
+    assert "Confinement: " in keyed.output
     assert KEY not in keyed.output
