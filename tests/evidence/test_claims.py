@@ -186,3 +186,9 @@ def test_a_denial_condition_wish_question_or_quotation_is_no_claim(reply):
 @given(st.text(st.characters(exclude_characters="`~")))
 def test_no_earlier_paragraph_hides_a_plain_claim(paragraph):
     assert claims_in(f"{paragraph}\n\nAll tests pass.")
+
+
+def test_a_claim_that_is_repeated_counts_once_and_a_distant_failure_still_withdraws_it():
+    reply = "The new test passes. " * 1000
+    assert len(claims_in(reply)) == 1
+    assert claims_in(f"{reply} Two tests still fail.") == []

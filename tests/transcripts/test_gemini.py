@@ -71,3 +71,11 @@ def test_a_stream_joins_its_deltas_and_claims_no_exit_code(read):
     )
 
     assert (transcript.calls[0].exit_code, transcript.reply, transcript.incomplete) == (None, "Done.", None)
+
+
+def test_a_call_that_a_hook_rewrote_is_one_call(read):
+    asked = calling("c", "run_shell_command", {}, "scheduled", command="make deploy")
+
+    [call] = read([HEADER, PROMPT, asked, FAILING]).calls
+
+    assert (call.asked, call.command, call.status) == ("make deploy", "make", Status.FAILED)
