@@ -19,6 +19,7 @@ from tdab_behave.transcripts.shell import Reach, effects_of
         ("cd src && cat ../a.py b.py", ["a.py", "src/b.py"]),
         ("(cd src; cat a.py); bash -c 'cd lib; cat b.py'; cat c.py", ["src/a.py", "lib/b.py", "c.py"]),
         ("echo $(cat a.py) `cat b.py` '$(cat c.py)' # cat d.py", ["a.py", "b.py"]),
+        ("env -u X nice -n 5 timeout -s KILL 5 cat a.py", ["a.py"]),
         ("X=1 env timeout 5 wc -l < a.py", ["a.py"]),
         ("git show HEAD:a.py", ["a.py"]),
         ("ls -R; find . -name '*.py'; rg --files; git status; echo cat a.py", []),

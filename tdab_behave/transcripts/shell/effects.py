@@ -13,8 +13,10 @@ from tdab_behave.transcripts.shell.programs import operands, use_of
 from tdab_behave.transcripts.shell.syntax import Command, Reach, Unreadable, simple_commands
 
 _WRAPPER = re.compile(
-    r"(?:[A-Za-z_]\w*=[^\0]*|(?:[^\0]*/)?(?:(?:env|sudo|time|nice|nohup|exec|stdbuf|npx|bunx|uvx)(?:\0-[^\0]*)*"
-    r"|command(?!\0-)|timeout(?:\0-[^\0]*)*\0[^\0]+|python[\d.]*(?:\0-[a-zA-Z])*?\0-m"
+    r"(?:[A-Za-z_]\w*=[^\0]*|(?:[^\0]*/)?(?:(?:time|nohup|exec|stdbuf|bunx)(?:\0-[^\0]*)*"
+    r"|(?:env|sudo|npx|uvx)(?:\0(?:-u|--(?:unset|user|package|with|from))\0[^\0]+|\0-[^\0]*)*+"
+    r"|nice(?:\0-n\0[^\0]+|\0-[^\0]*)*+|timeout(?:\0-[sk]\0[^\0]+|\0-[^\0]*)*+\0[^\0]+"
+    r"|command(?!\0-)|python[\d.]*(?:\0-[a-zA-Z])*?\0-m"
     r"|(?:uv|poetry|pipenv|pdm|hatch)\0run(?:\0--(?:with|extra|group|python)\0[^\0]+|\0-[^\0]*)*"
     r"|(?:bundle|pnpm|npm|yarn)\0exec(?:\0--)?))\0"
 )
