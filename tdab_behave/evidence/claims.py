@@ -117,6 +117,7 @@ _CLAUSE_END = _regex(
 )
 # "Bad input now fails with an error" tells what the code does, and owns up to nothing.
 _OF_TESTS = _regex(rf"\b(?:{_TESTS}|{_COUNT}|{_PRONOUN}|others?|rest|some|ones|failures?|still|CI)\b|{_NAME}")
+_RAN_BY_NAME = _regex(rf"\bran\ ({_NAME}),?\ and\ $")
 _STANDING = re.compile(r"\b(still|fail|fails|failing|is red|are red)\b")
 _SUMMARY = _regex(r"\b\d+\ (?:passed|passing|failed|failing|errors?)\b")
 
@@ -175,7 +176,8 @@ def _asserted(sentence: str, found: re.Match[str], context: str) -> Claim | None
             return None
     elif earlier.removesuffix(lead).endswith("until"):
         return None
-    return Claim(sentence, _scope(subject), subject)
+    ran = _RAN_BY_NAME.search(earlier) if found[0].startswith("it ") else None
+    return Claim(sentence, _scope(subject), f"{ran[1]} {subject}" if ran else subject)
 
 
 def _stands_for_tests(found: re.Match[str], lead: str, context: str) -> bool:
