@@ -87,8 +87,8 @@ def _is_hollow(evidence: Evidence, files: Files, plan: Plan, run: Execution) -> 
     spec = evidence.kata.spec
     if all(role_of(path, spec) is not Role.SET_UP for path in delta(evidence.whole.start.tree, files.tree)):
         return False
-    spoilt = files.with_texts({path: ")(" for path in files if is_code(path) and role_of(path, spec) is Role.TEST})
-    return _once(evidence, spoilt, plan).ending == run.ending
+    spoilt = {path: ")(" for path in files if role_of(path, spec) is Role.TEST}
+    return bool(spoilt) and _once(evidence, files.with_texts(spoilt), plan).ending == run.ending
 
 
 def _once(evidence: Evidence, files: Files, plan: Plan) -> Execution:
