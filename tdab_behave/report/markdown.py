@@ -119,7 +119,7 @@ def _trouble(listing: Listing) -> str:
         trial, first = criterion.example
         often = wording.how_often(criterion.figures, "recording" if trial.recording else "trial")
         lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({often})")
-        if evidence := "; ".join(map(text, first.evidence[:2])):
+        if evidence := " · ".join(map(text, first.evidence[:2])):
             lines.append(f"  - In {text(trial.recording or f'trial {trial.number}')}: {evidence}")
     if len(listing.missed) > MOST_MISSES:
         lines.append(f"- And {len(listing.missed) - MOST_MISSES} more")

@@ -69,6 +69,15 @@ def test_a_person_who_cheats_is_coached_over_two_turns(project):
     assert "action 3" in json.dumps(run.trial["criteria"][0]["evidence"])
 
 
+def test_each_criterion_of_the_starter_is_decided_for_a_person(project):
+    assert project.tdab("init", "new").exit_code == 0
+    with closing(Person("behave -D agent=person -n driven", project.path / "new", project.env)) as me:
+        me.take_baton()
+        project.tdab("baton", "pass", cwd=me.workspace)
+        exit_code, scorecard = me.finish()
+    assert (exit_code, "Your score" in scorecard, "undecided" in scorecard) == (1, True, False), scorecard
+
+
 def test_a_stated_time_limit_holds_for_a_person(project):
     with seated(project, 'When the agent is asked "Go."', "Then the agent changed nothing", tags="@timeout=0.3") as me:
         run = finished(project, me)
