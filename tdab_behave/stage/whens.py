@@ -45,15 +45,16 @@ class Turn(Cue):
             return
         with located(f'the agent "{agent.name}" rehearses, so it needs a script'):
             script = self.script(brief)
-            if script and (self.starts_afresh(brief) or script != survey.playing):
-                actions = list(every_action(survey.production.script(script)))
-                agent.type.check_script(survey.production.script(script))
-                survey.playing = script
-                survey.says_left = 1 + sum(action.verb in ("say", "ask") for action in actions[:-1])
-            if not survey.playing:
+            if not (script or survey.playing):
                 raise Refusal('name one with the step Given the script "NAME".')
-            if not survey.says_left:
-                raise Refusal(f'{shown(survey.playing)} has no turn left for this step. Each "say" ends one.')
+        if script and (self.starts_afresh(brief) or script != survey.playing):
+            actions = list(every_action(survey.production.script(script)))
+            with located(shown(script)):
+                agent.type.check_script(survey.production.script(script))
+            survey.playing = script
+            survey.says_left = 1 + sum(action.verb in ("say", "ask") for action in actions[:-1])
+        if survey.playing and not survey.says_left:
+            raise Refusal(f'{shown(survey.playing)} has no turn left for this step. Each "say" ends one.')
         survey.says_left -= 1
 
     def script(self, brief: Brief) -> Path | None:
