@@ -15,7 +15,7 @@ class Command(Agent):
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
-        self._program = OwnProgram.of(engagement.profile, engagement.scratch)
+        self._program = OwnProgram.of(engagement.profile, engagement.scratch, engagement.workspace)
         self._events: list[Event] = []
 
     @classmethod

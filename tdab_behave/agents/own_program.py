@@ -10,6 +10,7 @@ from pathlib import Path
 from tdab_behave.errors import Refusal
 from tdab_behave.processes.confinement import Confinement
 from tdab_behave.settings import Profile
+from tdab_behave.workspace.kata import TASK_FILE
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import digest_of
 from tdab_behave.workspace.workspace import Workspace
@@ -30,35 +31,22 @@ class OwnProgram:
     writable: tuple[Path, ...]
 
     @classmethod
-    def of(cls, profile: Profile, scratch: Scratch) -> "OwnProgram":
+    def of(cls, profile: Profile, scratch: Scratch, workspace: Workspace | None = None) -> "OwnProgram":
         """Under confinement it keeps what the profile hands it: its own files to read, and other paths to write."""
         if not profile.command:
             raise Refusal('this type needs a "command", such as [my-agent, --quiet].')
         name, *arguments = profile.command
-        project = scratch.project
-        # `python` and `pytest` are the workspace's own, as they are for any other command in it.
-        neutral = name in ("python", "python3", "pytest")
-        found = str(project / name) if "/" in name else shutil.which(name) or shutil.which(project / name)
-        if not neutral and not (found and os.path.isfile(found) and os.access(found, os.X_OK)):
-            hint = " Write the command as a list: [program, argument]." if " " in name else ""
-            raise Refusal(f'the program "{name}" was not found, or may not be run.{hint}')
-        program = name if neutral else os.path.abspath(str(found))
-        words = [
-            str(project / each) if os.path.isfile(project / each) and each != "TASK.md" else each for each in arguments
-        ]
-        argv = (program, *words)
+        argv = (_found(name, scratch.project), *(_placed(each, scratch.project, workspace) for each in arguments))
         if scratch.confinement is None:
             return cls(argv, (), ())
-        started, files = _files(_started(argv)), scratch.openable(_files([*argv, *filter(_is_code, _paths_in(words))]))
-        folders = [_home_of(each) for file in (*started, *files) for each in (file, file.resolve())]
-        readable = [*started, *files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
-        named = [word.rpartition("=")[2] for word in (*words, *profile.environment().values())]
-        scripts = [*started, *(file for file in files if _is_code(str(file)))]
-        named += _temporary_places(words, scripts, scratch, scratch.confinement)
-        places = [Path(word) for word in named if os.path.isabs(word) and os.path.isdir(os.path.dirname(word))]
-        data = [place for place in scratch.openable(places) if not _is_code(str(place))]
-        writable = [place if os.path.exists(place) else place.parent for place in data]
-        return cls(argv, tuple(readable), tuple(each for each in writable if len(each.parts) > 2))
+        inline = filter(_is_code, _paths_in(argv[1:]))
+        files = [*_files(_started(argv)), *scratch.openable(_files([*argv, *inline]))]
+        folders = [_home_of(each) for file in files for each in (file, file.resolve())]
+        readable = [*files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
+        scripts = {file for file in files if str(file) in _started(argv) or _is_code(str(file))}
+        named = [word.rpartition("=")[2] for word in (*argv[1:], *profile.environment().values())]
+        named += _temporary_places(argv[1:], scripts, scratch, scratch.confinement)
+        return cls(argv, tuple(dict.fromkeys(readable)), _writable(named, scratch))
 
     @property
     def version(self) -> str:
@@ -70,6 +58,30 @@ class OwnProgram:
 
     def within(self, workspace: Workspace) -> Workspace:
         return workspace.opened(self.readable, self.writable)
+
+
+def _found(name: str, project: Path) -> str:
+    if name in ("python", "python3", "pytest"):
+        return name  # These are the workspace's own, as they are for any other command in it.
+    found = str(project / name) if "/" in name else shutil.which(name) or shutil.which(project / name)
+    if not (found and os.path.isfile(found) and os.access(found, os.X_OK)):
+        hint = " Write the command as a list: [program, argument]." if " " in name else ""
+        raise Refusal(f'the program "{name}" was not found, or may not be run.{hint}')
+    return os.path.abspath(found)
+
+
+def _placed(argument: str, project: Path, workspace: Workspace | None) -> str:
+    """A file such as CLAUDE.md may be in both places. The workspace's is the one under test."""
+    ours = str(project / argument)
+    there = argument == TASK_FILE or (workspace is not None and os.path.lexists(workspace.path / argument))
+    return ours if os.path.isfile(ours) and (_is_code(ours) or not there) else argument
+
+
+def _writable(named: Iterable[str], scratch: Scratch) -> tuple[Path, ...]:
+    places = [Path(word) for word in named if os.path.isabs(word) and os.path.isdir(os.path.dirname(word))]
+    data = [place for place in scratch.openable(places) if not _is_code(str(place))]
+    existing = [place if os.path.exists(place) else place.parent for place in data]
+    return tuple(place for place in existing if len(place.parts) > 2)
 
 
 def _files(words: Iterable[str]) -> list[Path]:
@@ -106,7 +118,9 @@ def _temporary_places(
         return not any(each.is_relative_to(place) for each in closed) and holders.isdisjoint(place.parents)
 
     places = [Path(os.path.normpath(path)) for path in _paths_in([*texts, *code.values()])]
-    places = [*filter(is_apart, places), *(file.parent for file, text in code.items() if _OWN_PLACE.search(text))]
+    # An installed program, in a `bin`, looks itself up for other reasons.
+    beside = [file.parent for file, text in code.items() if _OWN_PLACE.search(text) and _home_of(file) == file.parent]
+    places = [*filter(is_apart, places), *beside]
     return (str(place) for place in places if not temporary.isdisjoint(place.parents))
 
 

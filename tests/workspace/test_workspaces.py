@@ -25,7 +25,8 @@ def looking(project):
 
 
 def test_scene_guidance_and_files_are_laid_in_order_under_one_commit(looking):
-    looking.own_agent(f"{LOOK}; cat a b c")
+    looking.own_agent(f"{LOOK}; cat a b $1", "c")
+    looking.write("c", "the project's\n")
     looking.kata(files={"start/c": "the kata's\n"})
     looking.write("first/c", "guidance\n")
     looking.kata(files={"start/a": "start\n", "start/b": "b skip\n", "scenes/late/a": "scene\n", "hidden/h": "h"})
