@@ -8,7 +8,6 @@ import subprocess
 import sys
 
 import psutil
-from watching import eventually
 
 # Every Python process of a test gets this, the product's too. What it stops, it also writes down.
 GUARD = """
@@ -58,6 +57,8 @@ class Node:
     @property
     def address(self):
         """Known once it is ready."""
+        from watching import eventually  # Not at the top: run as a script, this module cannot see its neighbours.
+
         eventually(lambda: (self.folder / "address").exists() or self.process.poll() is not None)
         assert (self.folder / "address").exists(), (self.folder / "log").read_text()
         return (self.folder / "address").read_text()

@@ -1,7 +1,6 @@
 """What is in the workspace when the agent has finished."""
 
 from tdab_behave.checks.arguments import Text
-from tdab_behave.checks.edits import calls_behind
 from tdab_behave.checks.paths import a_kept_path, is_plain, require_no_link_above, require_plain
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.searching import counted, search, some
@@ -47,6 +46,8 @@ def does_not_contain(evidence: Evidence, path: Globs, text: Text) -> Verdict:
 def is_unchanged(evidence: Evidence, path: Globs) -> Verdict:
     """Met when the files that match the path are as the agent got them. Undecided if there never was one."""
     if changes := [change for change in evidence.changes if change.path in path]:
+        from tdab_behave.checks.edits import calls_behind  # It brings the shell's parser, which a pass never needs.
+
         at = calls_behind(evidence, (change.path for change in changes))
         return unmet(*some(f"{change.path} was {change.verb}" for change in changes), at=at)
     if not (found := files_at(evidence, path)):
