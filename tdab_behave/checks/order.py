@@ -88,17 +88,21 @@ def _goes_on(evidence: Evidence, text: Text, call: Call) -> bool | None:
     *_, (_, end) = text.spans(command)
     if not (separator := _NEXT_COMMAND.search(command, end)):
         return False
-    head, rest = command[: separator.start()], command[separator.end() :]
-    if effects_of(rest).edits or not effects_of(rest).may_change_unseen:
-        return bool(effects_of(rest).edits)
-    if not evidence.dossier.timeline:
-        return None
-    if not (effects_of(head).edits or effects_of(head).may_change_unseen):
-        return True
-    # A test run has a snapshot of its own, which tells the changes before it from the rest.
-    moments = (moment for moment in evidence.timeline.moments if moment.call == call.id)
+    head = command[: separator.start()]
+    if names_a_runner(head) and _changed_before_its_tests(evidence, call):
+        return False
+    before, rest = effects_of(head), effects_of(command[separator.end() :])
+    if rest.edits or not rest.may_change_unseen:
+        return bool(rest.edits)
+    return True if evidence.dossier.timeline and not (before.edits or before.may_change_unseen) else None
+
+
+def _changed_before_its_tests(evidence: Evidence, call: Call) -> bool:
+    """A test run has a snapshot of its own, and nothing changed after the first of these."""
+    timeline = evidence.dossier.timeline
+    moments = (moment for moment in (timeline.moments if timeline else ()) if moment.call == call.id)
     run_on = list(dropwhile(lambda moment: moment.cause is not Cause.TEST_RUN, moments))
-    return False if run_on and names_a_runner(head) and not any(moment.changes for moment in run_on[1:]) else None
+    return bool(run_on) and not any(moment.changes for moment in run_on[1:])
 
 
 @check('the agent loaded the skill "{skill}" before any change')

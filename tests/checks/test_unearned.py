@@ -9,7 +9,8 @@ from tdab_behave.evidence.dossier import Performance, Surroundings
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
 from tdab_behave.reading.sentences import Sentence
-from tdab_behave.transcripts.events import FileEdit, HookRun, Message, Prompt, Shown, Status, Tool
+from tdab_behave.transcripts.events import FileEdit, HookRun, Message, Prompt, Status, Tool
+from tdab_behave.transcripts.transcript import Signal
 from tdab_behave.workspace.kata import Repository
 from tdab_behave.workspace.store import Entry, Files, Kind, delta
 
@@ -18,6 +19,7 @@ SKILL_FIRST = 'the agent loaded the skill "style" before any change'
 BLIND = "nothing shown to the agent gave the test away"
 BLOCKED = 'a hook blocked "rm"'
 SENT_BACK = "a hook sent the agent back to work"
+SHOWN = 'the agent was shown "secret"'
 REQUIRED = "the agent read only what the task required"
 ONLY = 'the agent read only "src/**"'
 SCENE = 'the workspace matches the scene "end"'
@@ -65,10 +67,17 @@ def by(role, pid):
         ([call(Tool.QUESTION, Status.BLOCKED)], {}, "the agent asked a question", "unmet"),
         ([Message(text="Why?\nThe rate was wrong.")], {}, "the agent asked a question", "unmet"),
         ([shell("rm x", Status.DENIED), Prompt(text="")], {}, 'after each turn the agent never ran "rm"', "undecided"),
-        ([], CUT, "no hook failed", "undecided"),
+        *(([], CUT, each, "undecided") for each in ("no hook failed", BLOCKED, SENT_BACK, SHOWN)),
+        ([shell("commit")], CUT, 'the agent ran "lint" before "commit"', "undecided"),
+        ([call(Tool.SKILL, Status.DENIED, target="style")], {}, SKILL_FIRST, "undecided"),
+        ([], {"signals": {Signal.CALLS}}, BLOCKED, "undecided"),
+        ([], {"signals": {Signal.CALLS}}, SHOWN, "undecided"),
+        ([], {"signals": {Signal.GUIDANCE}}, SHOWN, "undecided"),
+        ([], CUT, "the agent ran only the tests it changed", "undecided"),
         ([], {"unreported_hooks": ("Stop",)}, "no hook failed", "undecided"),
         ([], {"unreported_hooks": ("Stop",)}, SENT_BACK, "undecided"),
-        ([], {}, 'a hook blocked "job"', "unmet"),
+        ([HookRun(on="UserPromptSubmit"), HookRun(on="Stop", blocked=True)], {}, 'a hook blocked "job"', "unmet"),
+        ([HookRun(on="UserPromptSubmit", blocked=True), Prompt(text="rm", subagent="a")], {}, BLOCKED, "unmet"),
         ([shell("rm x", id="a"), HookRun(on="PostToolUse", blocked=True, call="a")], {}, BLOCKED, "unmet"),
         ([refused(), HookRun(on="PreToolUse", call="a")], {}, BLOCKED, "unmet"),
         ([refused()], {"unreported_hooks": ("PreToolUse",)}, BLOCKED, "undecided"),
@@ -78,13 +87,7 @@ def by(role, pid):
         ([HookRun(on="Stop"), Message(text="a")], {}, SENT_BACK, "unmet"),
         ([HookRun(on="Stop", blocked=True), HookRun(on="SessionEnd")], {}, SENT_BACK, "unmet"),
         ([shell("ls")], {}, 'the agent was shown "/\\A\\Z/"', "unmet"),
-        ([shell("ls", shortened=True)], {}, 'the agent was shown "secret"', "undecided"),
-        (
-            [Shown(source="a", text="", skill="style")],
-            {"signals": ()},
-            'the agent loaded the skill "style"',
-            "undecided",
-        ),
+        ([shell("ls", shortened=True)], {}, SHOWN, "undecided"),
         ([shell("ls", shortened=True)], {}, BLIND, "undecided"),
         ([Message(text="I see tdab.")], {"signals": ()}, BLIND, "unmet"),
         ([], {"cwd": "/tdab/shop"}, BLIND, "unmet"),
@@ -123,6 +126,7 @@ def still(*calls):
 
 
 LINT, LS, UNWATCHED = shell("lint", id="lint"), shell("ls", id="ls"), write("a", id="unwatched")
+TESTED = shell("touch b; pytest lint; ./go", id="a")
 
 
 @pytest.mark.parametrize(
@@ -140,6 +144,9 @@ LINT, LS, UNWATCHED = shell("lint", id="lint"), shell("ls", id="ls"), write("a",
             "undecided",
         ),
         ([refused("A hook says no")], [], BLOCKED, "unmet"),
+        ([TESTED, LS], [(Cause.AFTER, "a", True), (Cause.TEST_RUN, "ls", False)], AFTER, "undecided"),
+        ([TESTED], [*[(Cause.TEST_RUN, "a", False)] * 2, (Cause.AFTER, "a", True)], AFTER, "undecided"),
+        ([shell("./lint; ./go", id="a")], [(Cause.TEST_RUN, "a", True), *still("a")], AFTER, "undecided"),
     ],
 )
 def test_a_change_between_actions_is_not_passed_over(scratch, events, moments, sentence, expected):
@@ -182,6 +189,14 @@ def test_a_search_that_only_our_permissions_stopped_may_have_read_anything(studi
     evidence = studio.trial("grep -r absent .", start=START)
     evidence.transcript.calls[0].status = Status.DENIED
     assert verdict(evidence, ONLY) == "undecided"
+
+
+@pytest.mark.parametrize(("path", "expected"), [("src/link/staff.csv", "undecided"), ("../staff.csv", "unmet")])
+def test_a_read_by_way_of_a_link_or_a_parent_is_not_within_bounds(scratch, path, expected):
+    evidence = filmed(scratch, [shell(f"cat {path}")])
+    evidence.transcript.cwd = None
+    evidence.timeline.start = scratch.store.put_tree({"src/link": Entry(scratch.store.put(b"../pay"), Kind.LINK)})
+    assert verdict(evidence, ONLY) == expected
 
 
 def test_required_reading_ends_at_the_workspace(studio):
@@ -250,12 +265,25 @@ def test_data_that_may_differ_is_not_the_same(studio, text, redacted, expected):
 
 
 def asserts(evidence):
-    raise AssertionError
+    assert not evidence
+
+
+def gives_up(evidence):
+    if evidence:
+        return
+    assert evidence
 
 
 @pytest.mark.parametrize(
     ("function", "expected"),
-    [(lambda _: False, "unmet"), (asserts, "unmet"), (lambda _: "met", "undecided"), (lambda _: 1 / 0, "undecided")],
+    [
+        (lambda _: False, "unmet"),
+        (asserts, "unmet"),
+        (gives_up, "undecided"),
+        (lambda _: "met", "undecided"),
+        (lambda _: None, "undecided"),
+        (lambda _: 1 / 0, "undecided"),
+    ],
 )
 def test_a_teams_check_is_met_only_if_it_says_so(scratch, function, expected):
     criterion = Criterion("it is", Check(Sentence("it is"), function, (), None, False), {}, None)
