@@ -50,7 +50,8 @@ class Evidence:
     @property
     def timeline(self) -> Timeline:
         if self.dossier.timeline is None:
-            raise Unknown("a recording has no workspace to look at")
+            lost = "the workspace was past a limit, so it has no snapshot"
+            raise Unknown("a recording has no workspace to look at" if self.dossier.recording else lost)
         return self.dossier.timeline
 
     def snapshots(self) -> Iterator[tuple[Moment, Files, Files]]:

@@ -153,14 +153,16 @@ class RunFolder:
             raise Refusal(f"trial {trial.number} of {shown(self.path)} has lost a snapshot: {error}.") from None
         return dossier
 
-    def finished_trials(self, scenario: str) -> Iterator[TrialRecord]:
+    def finished_trials(self, scenario: str, label: str = "*") -> Iterator[TrialRecord]:
         """Every attempt that was written down, also one that results.json had not caught up with."""
-        for file in sorted(self.path.glob(f"trials/{scenario}/*/trial.json")):
+        for file in sorted(self.path.glob(f"trials/{scenario}/*-{label}/trial.json")):
             yield decoded(file, TrialRecord)
 
-    def write_trial(self, scenario: str, trial: TrialRecord, parts: Mapping[str, bytes], redactor: Redactor) -> None:
-        """Sets the trial's `folder`. The parts must be masked already."""
-        trial.folder = f"trials/{scenario}/{trial.number}-{os.urandom(3).hex()}"
+    def write_trial(
+        self, scenario: str, trial: TrialRecord, parts: Mapping[str, bytes], redactor: Redactor, label: str = ""
+    ) -> None:
+        """Sets the trial's `folder`. The parts must be masked already. By a `label`, the attempt can be found again."""
+        trial.folder = f"trials/{scenario}/{trial.number}-{label or os.urandom(3).hex()}"
         (self.path / trial.folder).mkdir(parents=True)
         for name, content in parts.items():
             self.part(trial, name).write_bytes(content)

@@ -119,7 +119,7 @@ def _does_nothing(node: ast.stmt) -> bool:
 
 def _js(path: str, text: str, reports: list[dict[str, Any]], run: Execution) -> Lines:
     if not reports:
-        raise Unknown("the runner gave no coverage. Vitest needs the package @vitest/coverage-v8 in the kata")
+        raise Unknown("the runner gave no coverage. Use node --test, Jest, or Vitest with @vitest/coverage-v8")
     place = os.path.join(run.root, path)
     lines = dict(enumerate(text.split("\n"), 1))
     code = frozenset(number for number, line in lines.items() if not _NO_JS_CODE.fullmatch(line))

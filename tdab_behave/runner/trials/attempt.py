@@ -151,7 +151,7 @@ class Attempt:
         folder.keep(
             (each.judgement.prompt for each in ending.trial.criteria if each.judgement), scratch.store, redactor
         )
-        folder.write_trial(plan.record.id, ending.trial, parts, redactor)
+        folder.write_trial(plan.record.id, ending.trial, parts, redactor, self._workspace.room.name)
         return ending
 
 

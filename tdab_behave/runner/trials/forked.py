@@ -112,5 +112,9 @@ class Forks:
         try:
             return running.order, msgspec.json.decode(running.answer, type=Ending)
         except msgspec.DecodeError:
-            strike(running.order.plan.production, running.workspace)
-            return running.order, broken(running.order, f"the director {end}", transient=True)
+            order, workspace = running.order, running.workspace
+            strike(order.plan.production, workspace)
+            # It may have died between writing its trial down and saying so.
+            written = self._folder.finished_trials(order.plan.record.id, workspace.room.name)
+            kept = next((Ending(trial) for trial in written if not trial.fault), None)
+            return order, kept or broken(order, f"the director {end}", transient=True)
