@@ -1,5 +1,6 @@
 """Test-Driven Agentic Behaviours for behave. This is the whole public API; each name is loaded on first use."""
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -19,4 +20,10 @@ _HOMES = {"Evidence": "evidence.evidence", "Runner": "runner.runner", "Unknown":
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'scoring.verdicts')}"), name)
+    # Loading makes many objects and no garbage, so collecting meanwhile would only slow each start.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
+    try:
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'scoring.verdicts')}"), name)
+    finally:
+        gc.set_threshold(*thresholds)
