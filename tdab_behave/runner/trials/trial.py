@@ -1,6 +1,6 @@
 """One trial as behave runs it: which steps go on after a failure, and what each means for the verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -88,32 +88,31 @@ class Trial:
             self._broke, self._blamed, self._apart = problem, blamed, bool(blamed or problem.transient or not acted)
 
     def ending(self, number: int) -> Ending:
-        broke = self._broke
-        trial = TrialRecord(number=number, verdict=TrialVerdict.PASSED, criteria=self._criteria)
+        broke, (verdict, reason) = self._broke, self._verdict()
+        trial = TrialRecord(number=number, verdict=verdict, reason=reason, criteria=self._criteria)
         trial.score = score((each.weight, each.verdict) for each in self._criteria)
-        skipped = self._scenario.status is Status.skipped and not self.interrupted
-        if self.interrupted:
-            trial.verdict, trial.reason, trial.fault, trial.abandoned = (
-                TrialVerdict.ERROR,
-                "interrupted",
-                True,
-                "interrupted",
-            )
-        elif broke and self.director is None and self._scenario.status is Status.failed:
-            trial.verdict, trial.reason = TrialVerdict.FAILED, str(broke)
-        elif broke:
-            trial.verdict, trial.reason, trial.fault = TrialVerdict.ERROR, str(broke), self._apart
-        elif self._overrun or Outcome.UNMET in self._outcomes:
-            trial.verdict, trial.reason = TrialVerdict.FAILED, str(self._overrun or "")
-        elif Outcome.UNDECIDED in self._outcomes:
-            trial.verdict = TrialVerdict.ERROR
-        elif skipped or (self.director and self.director.brief.turns and not self._outcomes):
-            trial.verdict, trial.reason = (
-                TrialVerdict.ERROR,
-                "it was skipped" if skipped else "no criterion was decided",
-            )
+        trial.fault = self.interrupted or (verdict is TrialVerdict.ERROR and self._apart)
+        trial.abandoned = "interrupted" if self.interrupted else None
         transient, rate_limited = (broke.transient, broke.rate_limited) if broke else (False, False)
+        skipped = self._scenario.status is Status.skipped and not self.interrupted
         return Ending(trial, Playback.of(self._scenario), transient, rate_limited, self._blamed, skipped)
+
+    def _verdict(self) -> tuple[TrialVerdict, str]:
+        """With the reason, where no criterion gives it."""
+        if self.interrupted:
+            return TrialVerdict.ERROR, "interrupted"
+        if self._broke:
+            as_in_behave = self.director is None and self._scenario.status is Status.failed
+            return TrialVerdict.FAILED if as_in_behave else TrialVerdict.ERROR, str(self._broke)
+        if self._overrun or Outcome.UNMET in self._outcomes:
+            return TrialVerdict.FAILED, str(self._overrun or "")
+        if Outcome.UNDECIDED in self._outcomes:
+            return TrialVerdict.ERROR, ""
+        if self._scenario.status is Status.skipped:
+            return TrialVerdict.ERROR, "it was skipped"
+        if self.director and self.director.brief.turns and not self._outcomes:
+            return TrialVerdict.ERROR, "no criterion was decided"
+        return TrialVerdict.PASSED, ""
 
     def _run_step(self, position: int, stock_run: Callable[[Any], bool], runner: Any) -> bool:
         step = self._steps[position]
@@ -180,11 +179,8 @@ class Trial:
             self.note(error)
         elif own and step.step_type == "then" and step.status is not Status.skipped:
             outcome = {Status.passed: Outcome.MET, Status.failed: Outcome.UNMET}.get(step.status, Outcome.UNDECIDED)
-            evidence = (
-                (said or "an assertion failed")
-                if error
-                else f"the step's code {'passed' if outcome is Outcome.MET else 'is pending'}"
-            )
+            quiet = "the step's code passed" if outcome is Outcome.MET else "the step's code is pending"
+            evidence = (said or "an assertion failed") if error else quiet
             self._outcomes.append(outcome)
             self._criteria.append(
                 CriterionRecord(
@@ -200,7 +196,7 @@ class Trial:
             self.note(Fault(f'the step "{step.name}" failed: {said}'))
 
 
-def _judged_next(following: Any) -> tuple[str, ...]:
+def _judged_next(following: Iterable[Cue | None]) -> tuple[str, ...]:
     """The judged criteria of the Then steps that come next, which see the same evidence."""
     found: list[str] = []
     for cue in following:
@@ -213,12 +209,7 @@ def _judged_next(following: Any) -> tuple[str, ...]:
 def _explained(reply: Reply) -> str:
     missed = [each for each in reply.criteria if each.verdict is not Outcome.MET]
     if len(reply.criteria) == 1:
-        return "\n".join(
-            (
-                f"{missed[0].verdict}: {missed[0].evidence[0] if missed[0].evidence else missed[0].text}",
-                *missed[0].evidence[1:],
-            )
-        )
+        return f"{missed[0].verdict}: " + "\n".join(missed[0].evidence or [missed[0].text])
     reached = score((each.weight, each.verdict) for each in reply.criteria)
     lines = [f"the score is {reached:.0%}, against a threshold of {reply.threshold or 0:.0%}"]
     for each in missed:
