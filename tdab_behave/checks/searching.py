@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from tdab_behave.checks.arguments import Text, comparable
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.transcripts.events import Call
 
 T = TypeVar("T")
@@ -61,10 +62,7 @@ def clipped(text: str) -> str:
 
 def some(lines: Iterable[str]) -> Iterator[str]:
     """The first few lines of evidence, and a count of the rest."""
-    listed = list(lines)
-    yield from listed[:_MOST_LISTED]
-    if len(listed) > _MOST_LISTED:
-        yield f"and {len(listed) - _MOST_LISTED} more"
+    yield from abridged(lines, _MOST_LISTED)
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 from behave.configuration import SPECIAL_CONFIG_SECTIONS, read_configuration
 
 from tdab_behave.errors import Refusal
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.reading.text import shown
 
 _PACKAGE = Path(__file__).parent.parent
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         raise Refusal(f"{error.filename} cannot be written: {error.strerror}.") from None
     print(f"Wrote {len(files) - len(kept) + len(settings)} files in {shown(project.absolute())}.")
     if kept:
-        print(f"Kept yours: {', '.join(kept[:5])}{f', and {len(kept) - 5} more' * (len(kept) > 5)}.")
+        print(f"Kept yours: {', '.join(abridged(kept, 5))}.")
     step_in = "" if project.resolve() == Path.cwd() else f"cd {shlex.quote(str(project))} && "
     print(f"\nRehearse, for free:  {step_in}behave features/\nGo live:             behave features/ -D agent=opus")
     if args.workshop:

@@ -13,6 +13,7 @@ from tdab_behave.experiments.earlier import Earlier
 from tdab_behave.experiments.outcome import exit_code
 from tdab_behave.experiments.summary import summary
 from tdab_behave.processes.notices import announce
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.reading.text import shown
 from tdab_behave.records.findings import Findings, LeftOut
 from tdab_behave.records.folder import RunFolder
@@ -73,8 +74,8 @@ class Experiment(Programme, ABC, Generic[S]):
 
     def preview(self, scenarios: Sequence[Scenario], planner: Planner) -> None:
         self.family = sum(bool(self._arms_of(scenario, planner)) for scenario in scenarios)
-        lines = [plain(f'  {each.place}: "{each.name}": {each.reason}.') for each in self._left_out[:_MOST_NAMED]]
-        lines += [f"  and {more} more"] if (more := len(self._left_out) - _MOST_NAMED) > 0 else []
+        named = (f'{each.place}: "{each.name}": {each.reason}.' for each in self._left_out)
+        lines = [plain(f"  {line}") for line in abridged(named, _MOST_NAMED)]
         if lines and not self.family:
             raise Refusal("\n".join([f"no selected scenario can be used to {self.kind}:", *lines]))
         if lines:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tdab_behave.experiments.outcome import contrasts_in
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.records.findings import Ablated, Bisected, Compared, Contrast, Findings, Outlay
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report import wording
@@ -65,10 +66,11 @@ def _sections(findings: Ablated) -> Iterator[_Entry]:
 def _hunts(findings: Bisected) -> Iterator[_Entry]:
     for hunt in findings.hunts:
         suspects = [each for each in hunt.commits if each.suspect]
-        details = [hunt.reason]
-        for each in suspects[:_MOST_SUSPECTS]:
-            details.append(f"  {each.hash[:10]} {each.subject}" + (f"  ({each.untestable})" if each.untestable else ""))
-        details += [f"  and {more} more"] if (more := len(suspects) - _MOST_SUSPECTS) > 0 else []
+        named = (
+            f"{each.hash[:10]} {each.subject}" + (f"  ({each.untestable})" if each.untestable else "")
+            for each in suspects
+        )
+        details = [hunt.reason, *(f"  {line}" for line in abridged(named, _MOST_SUSPECTS))]
         details += [f"At BAD, {hunt.ends.reason}"] if suspects else []
         yield hunt.verdict, hunt.ends.name, [*details, *_moved(hunt.ends)]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.history import History
 from tdab_behave.records.results import Fingerprint, RunRecord, ScenarioRecord
@@ -39,9 +40,7 @@ def differences(before: Fingerprint, after: Fingerprint) -> tuple[str, ...]:
     lines = [_worded(*each, after) for each in sorted(_changes(before, after), key=_rank)]
     if any(line.startswith("kata: ") and START not in line for line in lines):
         lines = [line for line in lines if START not in line]
-    if len(lines) > _MOST_NAMED:
-        lines[_MOST_NAMED:] = [f"and {len(lines) - _MOST_NAMED} more"]
-    return tuple(lines)
+    return tuple(abridged(lines, _MOST_NAMED))
 
 
 def _last_pass(history: History, scenario: ScenarioRecord) -> ScenarioRecord | None:

@@ -31,7 +31,7 @@ from tdab_behave.runner.scheduling.notice import opening_notice
 from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.runner.scheduling.sitting import Sitting
 from tdab_behave.runner.trials.attempt import TrialContext
-from tdab_behave.runner.trials.trial import Trial
+from tdab_behave.runner.trials.trial import STOCK_RUN, Trial
 from tdab_behave.settings import overrides
 from tdab_behave.stage.production import Production
 from tdab_behave.workspace.janitor import tidied
@@ -41,7 +41,6 @@ from tdab_behave.workspace.store import digest_of
 if TYPE_CHECKING:
     from tdab_behave.runner.cluster.venue import Cluster
 
-_STOCK_RUN = Scenario.run
 _BEHAVE_REFUSALS = (ConfigError, InvalidFileLocationError, InvalidFilenameError, FileNotFoundError, TagExpressionError)
 
 
@@ -90,11 +89,10 @@ class Runner(runner.Runner):  # type: ignore[misc]
             production = Production(settings, scratch, self._redactor)
             code = own_code(project, self._load(project))
             scratch.keep_secret(*{_features_around(Path(each.filename).absolute(), project) for each in self.features})
-            theirs = sorted(defines.keys() - overrides(defines).keys())
+            ours = overrides(defines)
+            theirs = sorted(defines.keys() - ours.keys())
             code |= {f"-D {key}": digest_of(os.fsencode(defines[key])) for key in theirs}
-            planner = Planner(
-                production, self.step_registry, overrides(defines), code, self.config.dry_run, self._programme.replayed
-            )
+            planner = Planner(production, self.step_registry, ours, code, self.config.dry_run, self._programme.replayed)
             split = Split(settings.shard, self._programme)
             if not settings.cluster or planner.dry or planner.replayed:
                 return self._run_planned(planner, split, None)
@@ -179,7 +177,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
                 return sitting.play(scenario, found, self._programme.shown)
             if scenario.should_run(self.config) and not self.aborted:
                 scenario.mark_skipped()
-            return bool(_STOCK_RUN(scenario, runner))
+            return bool(STOCK_RUN(scenario, runner))
 
         Scenario.run = run_scenario
         try:
@@ -190,7 +188,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         except OSError as error:
             raise Fault(f"the run could not go on: {error}") from None
         finally:
-            Scenario.run = _STOCK_RUN
+            Scenario.run = STOCK_RUN
 
     def _close(self, sitting: Sitting, project: Path, troubled: bool) -> int:
         """Finish the record, publish it, and give the exit code."""

@@ -12,6 +12,7 @@ from tdab_behave.checks.scorecards import Line, Scorecard
 from tdab_behave.errors import Fault, Refusal
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.phases import beats
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.records.results import CriterionRecord
 from tdab_behave.scoring.scorecard import settle
 from tdab_behave.scoring.verdicts import Verdict, undecided
@@ -95,9 +96,7 @@ class Critic(Performer):
 
 
 def _record(line: Line, verdict: Verdict) -> CriterionRecord:
-    lines = [str(each) for each in verdict.evidence]
-    if len(lines) > MOST_EVIDENCE:
-        lines[MOST_EVIDENCE:] = [f"and {len(lines) - MOST_EVIDENCE} more"]
+    lines = abridged(map(str, verdict.evidence), MOST_EVIDENCE)
     return CriterionRecord(
         text=line.text,
         weight=line.weight,

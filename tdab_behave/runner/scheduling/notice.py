@@ -5,6 +5,7 @@ from contextlib import suppress
 from statistics import fmean
 
 from tdab_behave.errors import Refusal
+from tdab_behave.reading.abridging import abridged
 from tdab_behave.reading.text import shown
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.pins import LOCK
@@ -45,8 +46,7 @@ def opening_notice(series: Sequence[Series], production: Production, purse: Purs
         f"{plan.scenario.location}: {plan.record.gate.shortfall}." for plan in plans if plan.record.gate.shortfall
     ]
     if skipped := sorted({shown(file) for plan in plans for file in plan.passed_over}):
-        more = f", and {len(skipped) - _MOST_NAMED} more" if len(skipped) > _MOST_NAMED else ""
-        lines.append(f"Skipped, as no transcript: {', '.join(skipped[:_MOST_NAMED])}{more}.")
+        lines.append(f"Skipped, as no transcript: {', '.join(abridged(skipped, _MOST_NAMED))}.")
     return plain("\n".join(lines))
 
 

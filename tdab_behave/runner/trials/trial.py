@@ -20,7 +20,8 @@ from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 from tdab_behave.stage.cues import Cue, Reply, Role
 from tdab_behave.stage.director import Director
 
-_STOCK_RUN = Scenario.run
+STOCK_RUN = Scenario.run
+"""behave's own, which the runner replaces while a run lasts."""
 _BLAMED = {Role.ACTOR: "agent", Role.CRITIC: "judge"}
 
 
@@ -54,7 +55,7 @@ class Trial:
         self._scenario.continue_after_failed_step = True
         self._runner.trial = self
         try:
-            _STOCK_RUN(self._scenario, self._runner)
+            STOCK_RUN(self._scenario, self._runner)
         finally:
             self._runner.trial = None
             for step in self._steps:
