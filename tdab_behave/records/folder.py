@@ -8,10 +8,10 @@ report/                       the HTML report
 
 import fcntl
 import os
-import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -70,9 +70,7 @@ class RunFolder:
     def create(cls, project: Path, out: str | None = None) -> "RunFolder":
         """A new run folder, locked for this process."""
         # Names sort by time, and two runs that start together get different ones.
-        name = (
-            f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{time.time_ns() // 10**6 % 1000:03}{os.urandom(2).hex()}"
-        )
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}{os.urandom(1).hex()}"
         path = Path(out).expanduser().absolute() if out else project / RUNS / name
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise Refusal(f"out: {shown(path)} is not an empty folder, and nothing is overwritten. Name a new one.")

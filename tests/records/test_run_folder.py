@@ -4,9 +4,12 @@ import json
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
 from watching import eventually, nothing_is_left
+
+from tdab_behave.records.folder import RunFolder
 
 WORK = ('Given the kata "shop"', 'When the agent is given the task "job"', 'Then the file "TASK.md" exists')
 
@@ -25,6 +28,15 @@ def test_two_runs_at_once_get_a_folder_each_which_git_ignores(working):
     assert [len(list(folder.glob("trials/*/*/trial.json"))) for folder in working.runs()] == [5, 5]
     listed = subprocess.run(["git", "status", "--short"], cwd=working.path, capture_output=True, text=True).stdout
     assert ".tdab" not in listed and "named" not in listed
+
+
+def test_runs_are_listed_newest_first_also_where_a_second_ends(tmp_path):
+    made = []
+    time.sleep((0.99 - time.time()) % 1)
+    for _ in range(100):
+        made.append(RunFolder.create(tmp_path).path)
+        (made[-1] / "results.json").touch()
+    assert [each.path for each in RunFolder.all_in(tmp_path)] == made[::-1]
 
 
 def test_a_run_folder_that_cannot_be_made_is_refused(working):
