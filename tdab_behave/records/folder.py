@@ -10,13 +10,14 @@ import fcntl
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from tdab_behave.errors import Refusal
 from tdab_behave.evidence.dossier import Dossier
@@ -131,7 +132,7 @@ class RunFolder:
         return decoded(file, RunRecord)
 
     def write(self, run: RunRecord, redactor: Redactor) -> None:
-        write_atomically(self.path / RESULTS, msgspec.json.format(redactor.json(run), indent=1))
+        write_atomically(self.path / RESULTS, _in_pieces(run, redactor))
 
     def part(self, trial: TrialRecord, name: str) -> Path:
         """One of a trial's files. A record from elsewhere cannot point out of the folder."""
@@ -189,11 +190,37 @@ class RunFolder:
         _copy_content(dossier, scratch.store, self.store, scratch, partial(_masked_blob, redactor=redactor))
 
 
+def _in_pieces(run: RunRecord, redactor: Redactor) -> Iterator[bytes]:
+    """As JSON, a trial at a time. Whole copies of a large record would swell the runner, and so slow each fork."""
+
+    def text(value: object) -> bytes:
+        return msgspec.json.format(redactor.json(value), indent=1)
+
+    gap, filled = os.urandom(16).hex(), [each for each in run.scenarios if each.trials]
+    hollow = [replace(each, trials=[gap]) if each.trials else each for each in run.scenarios]
+    *openings, end = text(replace(run, scenarios=hollow)).split(f'"{gap}"'.encode())
+    for opening, scenario in zip(openings, filled, strict=True):
+        yield opening
+        for place, trial in enumerate(scenario.trials):
+            yield (b",\n" * bool(place) + text(trial)).replace(b"\n", b"\n    ")
+    yield end
+
+
 def _copy_blobs(digests: Iterable[str], source: Store, target: Store, change: Callable[[bytes], bytes]) -> None:
     """Each keeps the digest of what it was, by which trees name it."""
     for digest in digests:
         if digest and not target.has(digest):
-            write_atomically(target.path(digest), change(source.get(digest)))
+            content = source.get(digest)
+            if (changed := change(content)) != content or not _linked(source.path(digest), target.path(digest)):
+                write_atomically(target.path(digest), changed)
+
+
+def _linked(source: str, target: str) -> bool:
+    """A blob never changes, so two stores on one file system can share it."""
+    with suppress(OSError):
+        os.link(source, target)
+        return True
+    return False
 
 
 def _copy_content(

@@ -1,5 +1,6 @@
 """results.json: the record of a run. Every later release must open what these structures write."""
 
+from sys import intern
 from typing import Literal
 
 from msgspec import Struct
@@ -64,6 +65,17 @@ class TrialRecord(Struct, kw_only=True):
     folder: str | None = None
     """Where in the run folder its evidence lies."""
     abandoned: Literal["interrupted", "retried", "surplus"] | None = None
+
+    def share_with(self, other: "TrialRecord") -> None:
+        """Hold once what is the same in both. The runner keeps every trial, and a large process is slow to fork."""
+        for name in ("agent", "usage", "fingerprint", "confinement", "reply"):
+            if getattr(self, name) == getattr(other, name):
+                setattr(self, name, getattr(other, name))
+        self.criteria = [next(filter(each.__eq__, other.criteria), each) for each in self.criteria]
+        for step in self.steps:
+            step.text, step.role, step.keyword, step.status = map(
+                intern, (step.text, step.role, step.keyword, step.status)
+            )
 
     @property
     def known_cost(self) -> float:

@@ -1,5 +1,6 @@
 """Writing a run's report."""
 
+from functools import cache
 from pathlib import Path
 
 from tdab_behave.records.folder import RunFolder
@@ -8,7 +9,7 @@ from tdab_behave.report.diffs import Shelf
 from tdab_behave.report.lanes import relay_of
 from tdab_behave.report.markdown import summary_of
 from tdab_behave.report.outline import Listing, Outline
-from tdab_behave.report.press import Press
+from tdab_behave.report.press import Press, templates
 from tdab_behave.report.story import story_of
 from tdab_behave.report.trend import remember, trends
 from tdab_behave.workspace.store import write_atomically
@@ -16,6 +17,13 @@ from tdab_behave.workspace.store import write_atomically
 INDEX = "index.html"
 SUMMARY = "summary.md"
 MOST_GUIDANCE_FILES = 30
+
+
+@cache
+def prepare() -> None:
+    """Load the pages that a run's report has."""
+    for name in ("base.html", "overview.html", "scenario.html", "trial.html", "parts.html", "transcript.html"):
+        templates().get_template(name)
 
 
 def write_report(folder: RunFolder, run: RunRecord, project: Path | None) -> Path:

@@ -34,7 +34,7 @@ from tdab_behave.runner.trials.attempt import TrialContext
 from tdab_behave.runner.trials.trial import STOCK_RUN, Trial
 from tdab_behave.settings import overrides
 from tdab_behave.stage.production import Production
-from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.janitor import Janitor
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import digest_of
 
@@ -66,6 +66,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         self._programme = programme or Programme()
         self._arguments = sys.argv[1:] if arguments is None else arguments
         self._redactor = Redactor()
+        self._janitor: Janitor
 
     def run(self) -> bool:
         """behave knows only the exit codes 0 and 1, so any other leaves by SystemExit."""
@@ -85,7 +86,9 @@ class Runner(runner.Runner):  # type: ignore[misc]
         defines = dict(self.config.userdata_defines or ())
         project, settings = self._programme.settings(defines)
         hidden = [*self._programme.hidden(), *([Path(settings.out).expanduser().absolute()] if settings.out else [])]
-        with self.path_manager, tidied(Scratch(project, confine=settings.confine, secret=hidden)) as scratch:
+        trials = not (self.config.dry_run or self._programme.replayed)
+        self._janitor = Janitor(Scratch(project, confine=settings.confine, secret=hidden), trials=trials)
+        with self.path_manager, self._janitor as scratch:
             production = Production(settings, scratch, self._redactor)
             code = own_code(project, self._load(project))
             scratch.keep_secret(*{_features_around(Path(each.filename).absolute(), project) for each in self.features})
@@ -194,6 +197,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
         """Finish the record, publish it, and give the exit code."""
         programme, record = self._programme, sitting.record
         programme.close(project, sitting.folder, record)
+        self._janitor.begin()
         record.troubled |= troubled and record.finished and programme.exit_code(record) in (0, 2)
         written = self._publish(sitting, project)
         code = programme.exit_code(record)

@@ -19,6 +19,7 @@ _DATE = "2025-01-06T09:00:00Z"
 _NEUTRAL = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_CONFIG_PARAMETERS": "'core.fsync=none'",
     "GIT_AUTHOR_DATE": _DATE,
     "GIT_COMMITTER_DATE": _DATE,
 }

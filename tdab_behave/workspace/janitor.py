@@ -2,39 +2,54 @@
 
 import os
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from tdab_behave.processes.forks import STOP_SIGNALS
 from tdab_behave.workspace.scratch import Scratch
 
 
-@contextmanager
-def tidied(scratch: Scratch) -> Iterator[Scratch]:
-    """Remove the folders at the end. If this process is killed, a janitor does so once all of its forks have gone.
+class Janitor:
+    """A process that removes the folders when it is told to or, if this one is killed, once all of its forks have gone.
 
-    Having nothing else to do, the janitor makes the neutral Python while the run is being planned.
+    If `trials` are to come, it makes the neutral Python while they are being planned.
     """
-    watched, held = os.pipe()
-    if not (janitor := os.fork()):
-        try:
-            os.setsid()
-            os.close(held)
-            for number in STOP_SIGNALS:
-                signal.signal(number, signal.SIG_IGN)
+
+    def __init__(self, scratch: Scratch, *, trials: bool = False) -> None:
+        self._scratch, self._trials = scratch, trials
+
+    def __enter__(self) -> Scratch:
+        watched, self._bell = os.pipe()
+        self._pid = os.fork()
+        if not self._pid:
+            try:
+                self._serve(watched)
+            finally:
+                os._exit(0)
+        os.close(watched)
+        return self._scratch
+
+    def begin(self) -> None:
+        """Nothing needs the folders any more, so they can go while this process does other work."""
+        with suppress(BrokenPipeError):
+            os.write(self._bell, b".")
+
+    def __exit__(self, *problem: object) -> None:
+        self.begin()
+        with suppress(ChildProcessError):
+            os.waitpid(self._pid, 0)
+        self._scratch.remove()  # The janitor may have been killed.
+        os.close(self._bell)
+
+    def _serve(self, watched: int) -> None:
+        os.setsid()
+        os.close(self._bell)
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        if self._trials:
             with suppress(Exception):  # The first trial that needs it will try again, and say what is wrong.
-                scratch.provide_python()
-            os.read(watched, 1)
-            scratch.remove()
-        finally:
-            os._exit(0)
-    os.close(watched)
-    try:
-        yield scratch
-    finally:
-        scratch.remove()
-        with suppress(ProcessLookupError, ChildProcessError):
-            os.kill(janitor, signal.SIGKILL)
-            os.waitpid(janitor, 0)
-        scratch.remove()  # What the janitor was still making.
-        os.close(held)
+                self._scratch.provide_python()
+        os.read(watched, 1)
+        self._scratch.remove()
+
+
+tidied = Janitor

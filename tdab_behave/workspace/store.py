@@ -68,12 +68,12 @@ def applied(tree: Tree, change: Delta) -> Tree:
     return result
 
 
-def write_atomically(path: Path | str, content: bytes) -> None:
+def write_atomically(path: Path | str, content: bytes | Iterator[bytes]) -> None:
     """A reader sees the whole file or none of it, whenever the writer is killed."""
     partial = f"{path}.{os.getpid()}-{threading.get_ident()}.partial"
     try:
         with open(partial, "wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
         os.replace(partial, path)
     except BaseException:
         Path(partial).unlink(missing_ok=True)

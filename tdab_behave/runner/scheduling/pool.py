@@ -41,12 +41,10 @@ class Pool:
             self._stop_needless()
             if series.done and not (self.interruptions and self._running):
                 return
-            ended = self.venue.endings(_TICK_SECONDS)
-            for order, ending in ended:
+            on_tick(None)
+            for order, ending in self.venue.endings(_TICK_SECONDS):
                 self._accept(order, ending)
                 on_tick(ending)
-            if not ended:
-                on_tick(None)
 
     def halt(self, reason: str, which: Sequence[Series]) -> None:
         for series in which:

@@ -91,6 +91,8 @@ class Series(ABC):
 
     def count(self, plan: Plan, trial: TrialRecord) -> None:
         """Take in a trial that has ended, now or in an earlier sitting of the run."""
+        if plan.record.trials:
+            trial.share_with(plan.record.trials[-1])
         insort(plan.record.trials, trial, key=lambda each: each.number)
         # These run another trial in place of a fault, which would hide an agent that crashes whenever it fails.
         open_ended = plan.record.gate.reliable is not None or plan.record.arm is not None

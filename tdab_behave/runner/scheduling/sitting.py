@@ -1,5 +1,6 @@
 """One sitting of a run: its series are finished in behave's order, and its record is kept up to date."""
 
+import os
 import signal
 import time
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ from tdab_behave.stage.production import Production
 
 _CONTAINER_HOOKS = [f"{side}_{level}" for side in ("before", "after") for level in ("feature", "rule", "tag")]
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_CORES = os.cpu_count() or 1
 
 
 class Sitting:
@@ -135,6 +137,11 @@ class Sitting:
                 self.write()
             except OSError as error:
                 self.pool.halt(f"the run folder cannot be written: {error.strerror}", self.series)
+        if ending is None and 0 < self.pool.running < _CORES:
+            # Loading the report takes longer than writing a small one, and a core is free.
+            from tdab_behave.report.site import prepare
+
+            prepare()
 
     def _wind_up(self) -> None:
         for series in self.series:
