@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from types import ModuleType
@@ -20,7 +21,8 @@ def attach(config: ModuleType) -> None:
 
 @_around
 def pytest_load_initial_conftests(early_config: Any) -> Generator[None, Any, None]:
-    log = Log.begin()
+    if log := Log.begin():
+        gc.freeze()  # None of the project's code is loaded yet, and pytest walks all objects for garbage as it ends.
     if "RUNLOG_LINES" in os.environ:
         early_config.known_args_namespace.no_cov = True  # pytest-cov would displace the tracer.
     outcome = yield
