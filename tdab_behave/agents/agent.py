@@ -122,6 +122,7 @@ def agent_types() -> list[str]:
     ]
 
 
+@cache
 def agent_type(name: str) -> type[Agent]:
     """The class for a profile's `type`. Only its own module is imported."""
     if name not in agent_types():
