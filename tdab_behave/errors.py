@@ -1,6 +1,6 @@
 """The four ways in which things go wrong. Each has one meaning for a verdict."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -26,6 +26,27 @@ class Overrun(Exception):
 
 class Unknown(Exception):
     """The evidence cannot answer. Raised inside a check, it makes the criterion undecided, with this reason."""
+
+
+def exit_code_of(main: Callable[[], int], say: Callable[[str], None]) -> int:
+    """Whatever breaks, the code is not Python's own 1, which would say that a scenario has failed."""
+    try:
+        return main()
+    except BrokenPipeError:
+        return 3  # Whoever read the output has gone.
+    except (Refusal, Fault, OSError) as problem:
+        say(str(problem))
+        return 2 if isinstance(problem, Refusal) else 3
+    except Exception:
+        say(own_failure())
+        return 3
+
+
+def own_failure() -> str:
+    """Words for the exception in hand, which nothing expected."""
+    import traceback
+
+    return f"tdab-behave itself failed:\n{traceback.format_exc()}"
 
 
 @contextmanager

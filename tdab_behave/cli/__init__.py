@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from tdab_behave.errors import Fault, Refusal
+from tdab_behave.errors import exit_code_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,9 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     try:
-        return int(args.run(args))
-    except (Refusal, Fault) as problem:
-        print(f"tdab {args.subcommand}: {problem}", file=sys.stderr)
-        return 2 if isinstance(problem, Refusal) else 3
+        return exit_code_of(
+            lambda: int(args.run(args)), lambda problem: print(f"tdab {args.subcommand}: {problem}", file=sys.stderr)
+        )
     except KeyboardInterrupt:
         return 130

@@ -118,7 +118,7 @@ def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
         if not any(scenario.agent and not scenario.agent.rehearsal for scenario in run.scenarios):
             yield "To go live, name a profile of tdab.yaml that has a real model: behave features/ -D agent=PROFILE"
     if run.stopped:
-        folder = report.removesuffix("/report/index.html") if report else "RUN"
+        folder = report.removesuffix("/report/index.html") if report else run.id
         yield f"Stopped early: {run.stopped}." + (f" To finish it: tdab resume {folder}" if run.kind == "run" else "")
     if report:
         yield f"Report: {report}"

@@ -1,7 +1,9 @@
 """The behave runner: it plans every scenario, runs trials side by side, and replays them to behave's formatters."""
 
+import errno
 import os
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -14,7 +16,7 @@ from behave.formatter._registry import make_formatters
 from behave.model import Scenario
 from behave.runner import the_step_registry
 
-from tdab_behave.errors import Fault, Refusal
+from tdab_behave.errors import Fault, Refusal, exit_code_of
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
@@ -71,10 +73,7 @@ class Runner(runner.Runner):  # type: ignore[misc]
     def run(self) -> bool:
         """behave knows only the exit codes 0 and 1, so any other leaves by SystemExit."""
         try:
-            code = self.perform()
-        except (Refusal, Fault) as problem:
-            announce(plain(self._redactor.text(str(problem))))
-            code = 2 if isinstance(problem, Refusal) else 3
+            code = exit_code_of(self.perform, lambda problem: announce(plain(self._redactor.text(problem))))
         except KeyboardInterrupt:
             code = 3
         if code > 1:
@@ -82,6 +81,13 @@ class Runner(runner.Runner):  # type: ignore[misc]
         return bool(code)
 
     def perform(self) -> int:
+        try:
+            return self._perform()
+        except OSError as error:
+            where = f" Make room for the run folder, and in {tempfile.gettempdir()}." * (error.errno == errno.ENOSPC)
+            raise Fault(f"the run could not go on: {error}.{where}") from None
+
+    def _perform(self) -> int:
         # Not all of `userdata`: what a team keeps there in behave's settings is its own, whatever the names.
         defines = dict(self.config.userdata_defines or ())
         project, settings = self._programme.settings(defines)
@@ -188,8 +194,6 @@ class Runner(runner.Runner):  # type: ignore[misc]
                 return bool(self.run_model())
         except KeyboardInterrupt:
             return True
-        except OSError as error:
-            raise Fault(f"the run could not go on: {error}") from None
         finally:
             Scenario.run = STOCK_RUN
 

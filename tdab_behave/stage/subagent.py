@@ -3,13 +3,12 @@
 import os
 import signal
 import socket
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from tdab_behave.errors import Fault, Overrun, Refusal
+from tdab_behave.errors import Fault, Overrun, Refusal, own_failure
 from tdab_behave.processes import forks
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.stage.baton import DIRECTOR, Baton, answer, ring
@@ -122,4 +121,4 @@ def _performed(cue: Cue, brief: Brief, performer: Performer) -> Reply:
     except (Refusal, OSError) as error:
         return Reply(Fault(str(error)))
     except Exception:
-        return Reply(Fault(f"tdab-behave itself failed:\n{traceback.format_exc()}"))
+        return Reply(Fault(own_failure()))

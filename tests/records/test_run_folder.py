@@ -1,10 +1,12 @@
 """The run folder: nothing in it is lost, half-written or overwritten."""
 
 import json
+import os
 import resource
 import signal
 import subprocess
 import time
+from tempfile import TemporaryDirectory
 
 import pytest
 from watching import eventually, nothing_is_left
@@ -45,11 +47,28 @@ def test_a_run_folder_that_cannot_be_made_is_refused(working):
     assert (run.exit_code, "cannot be made" in run.output) == (2, True)
 
 
-def test_a_disk_that_fills_stops_the_run_with_the_cause_and_it_can_be_resumed(working):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
+def limit_files():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
 
+
+def test_a_disk_that_fills_while_planning_is_not_taken_for_a_failed_scenario(working):
+    working.write("katas/shop/start/large.txt", "x" * 500_000)
+    runner = working.start(preexec_fn=limit_files)
+    output = runner.communicate()[0]
+    assert (runner.returncode, "File too large" in output, "Traceback" in output) == (3, True, False), output
+    assert nothing_is_left(working)
+
+
+def test_a_run_folder_on_another_file_system_gets_copies_of_the_snapshots(working):
+    if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == os.stat(working.path).st_dev:
+        pytest.skip("there is no second file system")
+    with TemporaryDirectory(dir="/dev/shm") as elsewhere:
+        assert working.behave("-D", f"out={elsewhere}").exit_code == 0
+        assert working.tdab("rescore", elsewhere).exit_code == 0
+
+
+def test_a_disk_that_fills_stops_the_run_with_the_cause_and_it_can_be_resumed(working):
     working.own_agent("head -c 40000 /dev/zero | tr '\\0' x")
     runner = working.start("-D", "trials=12", preexec_fn=limit_files)
     output = runner.communicate()[0]
