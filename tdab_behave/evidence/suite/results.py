@@ -23,8 +23,9 @@ class Failure(StrEnum):
 
 
 _SIGNS = {
-    Failure.ASSERTION: r"AssertionError|AssertionFailed|ComparisonFailure|ERR_ASSERTION|^assert |^Failed: (?!Timeout)"
-    r"|\bexpect\(|Assert\.\w+\(?\)? [Ff]ail",
+    Failure.ASSERTION: r"AssertionError|AssertionFailed|ComparisonFailure|ERR_ASSERTION|^assert\b|\bexpect\("
+    r"|^Failed: (?!Timeout|async def)|Assert\.\w+\(?\)? [Ff]ail"
+    r"|^Error: (Snapshot .* mismatched|expected (any )?number of assertion|promise re\w+ .* instead of re)",
     Failure.IMPORT: r"ImportError|ModuleNotFoundError|MODULE_NOT_FOUND|Cannot find (module|package)"
     r"|Failed to (load|resolve) (url|import)|(SyntaxError: )?(The requested module|Named export)",
     Failure.NAME: r"NameError|UnboundLocalError|ReferenceError|AttributeError: (module|type object)|undefined: "

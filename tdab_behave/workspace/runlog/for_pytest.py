@@ -86,7 +86,7 @@ class _Recorder:
         if report.failed:
             self._states[test] = "failed"
             error = getattr(report, "described", None) or {"error": report.longreprtext.strip()[-300:]}
-            self._errors.setdefault(test, {**error, "stage": report.when})
+            self._errors.setdefault(test, {"stage": report.when, **error})
         elif self._states.get(test) != "failed" and (report.skipped or report.when == "call"):
             self._states[test] = report.outcome
 

@@ -27,9 +27,10 @@ def attach(main: ModuleType) -> None:
             create(program, *arguments, **options)
         except BaseException as error:
             if log:
-                if failed := isinstance(error, Exception):
-                    file = next(log.files_in(error.__traceback__), None) or getattr(error, "filename", None)
-                    log.write("load", file=log.relative(file or log.root), **log.described(error))
+                # An error that came by no file of the project's is about the arguments: a folder that is missing.
+                file = next(log.files_in(error.__traceback__), None) or getattr(error, "filename", None)
+                if (failed := isinstance(error, Exception)) and file:
+                    log.write("load", file=log.relative(file), **log.described(error))
                 log.end(complete=failed)
             raise
         begun.append(log)

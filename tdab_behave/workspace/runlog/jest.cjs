@@ -7,8 +7,9 @@ module.exports = (results) => {
     if (error) log.load(file, `${error.name ?? "Error"}: ${error.message}`);
     for (const test of tests) {
       const state = ["passed", "failed"].includes(test.status) ? test.status : "skipped";
-      const text = test.failureDetails?.[0]?.matcherResult ? `AssertionError: ${test.failureDetails[0].matcherResult.message}` : test.failureMessages[0];
-      log.case(file, [...test.ancestorTitles, test.title], state, test.location?.line, text);
+      const matcher = test.failureDetails?.[0]?.matcherResult;
+      const [text, stack] = matcher ? [`AssertionError: ${matcher.message}`] : [test.failureMessages[0], test.failureMessages[0]];
+      log.case(file, [...test.ancestorTitles, test.title], state, test.location?.line, text, stack);
     }
   }
   log.complete = !results.wasInterrupted;

@@ -7,11 +7,13 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from traceback import walk_tb
 from types import TracebackType
 from typing import Any
 
 _PATIENCE_SECONDS = 30
 _LONGEST_ERROR = 500
+_FIXTURES = ("setUp", "asyncSetUp", "tearDown", "asyncTearDown")
 
 
 class Log:
@@ -57,7 +59,9 @@ class Log:
         text = kind
         with suppress(Exception):
             text = f"{kind}: {error}".replace(f"{self.root}/", "")[:_LONGEST_ERROR]
-        return {"error": text, "raised_in": ["", *self.files_in(error.__traceback__)][-1]}
+        found = {"error": text, "raised_in": ["", *self.files_in(error.__traceback__)][-1]}
+        in_fixture = any(frame.f_code.co_name.startswith(_FIXTURES) for frame, _ in walk_tb(error.__traceback__))
+        return {**found, "stage": "setup"} if in_fixture else found
 
     def _ring(self, event: str) -> None:
         """Tell whoever listens at the FIFO, and wait until they remove the ticket."""

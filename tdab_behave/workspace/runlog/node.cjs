@@ -25,10 +25,16 @@ function begin() {
   };
   const relative = (place) => path.relative(root, place.startsWith("file:") ? require("url").fileURLToPath(place) : place);
   const plain = (text) => require("util").stripVTControlCharacters(String(text)).trim().slice(0, 500);
+  const raisedIn = (stack) =>
+    [...String(stack).matchAll(/^\s+at (?:.*\()?((?:file:|\/).*?):\d+:\d+/gm)]
+      .map((frame) => relative(frame[1]))
+      .find((place) => !/^\.\.|node_modules/.test(place));
   const log = {
     complete: false,
-    case: (place, names, state, line, error) =>
-      write("case", { file: relative(place), name: names.join("::"), state, line, error: error && plain(error) }),
+    case(place, names, state, line, error, stack, stage) {
+      const failure = error && { error: plain(error), raised_in: raisedIn(stack), stage };
+      write("case", { file: relative(place), name: names.join("::"), state, line, ...failure });
+    },
     load: (place, error) => write("load", { file: relative(place), error: plain(error) }),
   };
   delete process.env.RUNLOG_DIR; // A run that this one starts is not logged.
@@ -53,6 +59,8 @@ function watchNode(log) {
   const names = [];
   const hasSubtests = [];
   const printed = {};
+  let planned = false;
+  log.complete = process.execArgv.includes("--test"); // Given a path that is missing, it ends before any event.
   const finished = (type, { name, nesting, file, line, details, skip, todo }) => {
     const error = details.error;
     const cause = error?.cause?.message === undefined ? error : error.cause;
@@ -64,7 +72,8 @@ function watchNode(log) {
     } else if (isGroup ? error?.failureType === "testCodeFailure" : error?.failureType !== "subtestsFailed") {
       const state = skip !== undefined || todo !== undefined ? "skipped" : type === "test:pass" ? "passed" : "failed";
       const text = state === "failed" ? `${cause?.name}: ${cause?.message}` : undefined;
-      log.case(file, [...names.slice(0, nesting), name], state, line, text);
+      const stage = error?.failureType === "hookFailed" ? "setup" : "call";
+      log.case(file, [...names.slice(0, nesting), name], state, line, text, cause?.stack, stage);
     }
   };
   Readable.prototype.push = function (event, ...rest) {
@@ -75,7 +84,7 @@ function watchNode(log) {
     }
     if (type === "test:stderr") printed[path.resolve(data.file)] = (printed[path.resolve(data.file)] ?? "") + `\n${data.message}`;
     if (type === "test:pass" || type === "test:fail") finished(type, data);
-    if (type === "test:plan" && data.nesting === 0 && !data.file) log.complete = true;
+    if (String(type).startsWith("test:") && !planned) log.complete = planned = type === "test:plan" && data.nesting === 0 && !data.file;
     return push.call(this, event, ...rest);
   };
   if (lines) process.env.NODE_V8_COVERAGE = lines;

@@ -6,7 +6,7 @@ function report(file, names, task, inherited) {
   const error = described(task) ?? inherited;
   if (task.tasks) return task.tasks.forEach((each) => report(file, [...names, each.name], each, error));
   const state = task.result?.state === "pass" ? "passed" : error ? "failed" : "skipped";
-  log.case(file, names, state, task.location?.line, state === "failed" ? error : undefined);
+  log.case(file, names, state, task.location?.line, state === "failed" ? error : undefined, task.result?.errors?.[0]?.stack);
 }
 
 export default class {
