@@ -1,5 +1,7 @@
 """Checks that run a command, or the tests, on a copy of the files as the agent left them."""
 
+import re
+
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import clipped, counted, some
 from tdab_behave.errors import Refusal
@@ -9,6 +11,9 @@ from tdab_behave.evidence.suite.outcomes import Plan, execute, outcomes
 from tdab_behave.evidence.suite.results import State
 from tdab_behave.reading.text import shown
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
+
+# As bash, dash and the `env` of a script's first line word it.
+_NOT_FOUND = re.compile(r"(?<!\S)([^\s/]+): (?:command )?not found|env: \W?([\w.+-]+)\W?: No such file")
 
 
 def _not_blank(setting: Setting, command: str) -> None:
@@ -22,9 +27,15 @@ def command_succeeds(evidence: Evidence, command: str) -> Verdict:
     done = evidence.run(command)
     if done.exit_code == 0:
         return met(f'"{command}" exited with 0')
-    # A program that this machine lacks is not the agent's doing; a script that the workspace lacks is.
-    lacking = done.exit_code == 127 and "command not found" in done.output
+    lacking = done.exit_code == 127 and _machine_lacks(evidence, command, done.output)
     return (undecided if lacking else unmet)(f'"{command}" {done.complaint}')
+
+
+def _machine_lacks(evidence: Evidence, command: str, output: str) -> bool:
+    """A script that the workspace lacks is the agent's doing, and so is a program that only its own lines call for."""
+    names = [found[1] or found[2] for found in _NOT_FOUND.finditer(output[-2000:])]
+    added = (line for change in evidence.changes for _, line in change.added_lines)
+    return bool(names) and (names[-1] in command or not any(names[-1] in line for line in added))
 
 
 @check("the tests pass", needs=("test",))
@@ -65,7 +76,8 @@ def _has_hidden_tests(setting: Setting) -> None:
 def hidden_tests_pass(evidence: Evidence) -> Verdict:
     """Every test in the kata's `hidden/` runs and passes on the agent's source.
 
-    The agent's own tests and test set-up are put back as they were at the start.
+    The agent's own tests are put back as they were at the start, and so is its test set-up, unless the hidden tests
+    need that to load its source.
     """
 
     results = hidden_outcomes(evidence)

@@ -9,7 +9,7 @@ from tdab_behave.checks.tdd.running import last_runs
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.claims import Claim, Scope, claims_in
 from tdab_behave.evidence.evidence import Evidence
-from tdab_behave.evidence.history.history import History, history_of
+from tdab_behave.evidence.history.history import History, Run, history_of
 from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.recorded.runs import chooses_tests
 from tdab_behave.evidence.suite.coverage import new_code
@@ -45,8 +45,13 @@ def _meant(history: History, claim: Claim) -> list[Test] | None:
         return named
     if claim.scope is not Scope.RUN:
         return [test for test in tests if (test.added is not None) == (claim.scope is Scope.NEW)] or None
-    last = next((history.seen(run) for run in reversed(history.runs)), {})
+    last = _executed(history, history.runs[-1:])
     return [test for test in tests if test in last] or None
+
+
+def _executed(history: History, runs: list[Run]) -> set[Test]:
+    """JavaScript's runners report the tests that a filter leaves out as skipped."""
+    return {test for run in runs for test, fate in history.seen(run).items() if fate.state is not State.SKIPPED}
 
 
 def _they_pass(history: History, claim: Claim) -> Verdict | None:
@@ -56,7 +61,10 @@ def _they_pass(history: History, claim: Claim) -> Verdict | None:
             return unmet(f"but its last run, at {during(runs[-1])}, failed", at=calls(history, runs[-1]))
         if not runs or runs[-1].made.green:
             return None
-    if (tests := _meant(history, claim)) is None:
+    tests = _meant(history, claim)
+    if not history.recorded and history.results(history.end).unfinished and _it_saw_them_pass(history, tests):
+        history.require_finished(history.end)
+    if tests is None:
         results = history.results(history.end)
         return met("the tests pass") if results.green else unmet(*(f"but {problem}" for problem in results.problems))
     fates = {test: history.fate(test, history.end) for test in tests}
@@ -64,6 +72,15 @@ def _they_pass(history: History, claim: Claim) -> Verdict | None:
     if wrong or not any(fate.passed for fate in fates.values()):
         return unmet(*(f"but {test} {fates[test]}" for test in wrong or tests))
     return met("those tests pass")
+
+
+def _it_saw_them_pass(history: History, tests: list[Test] | None) -> bool:
+    """Then it tells nothing that our own run of them did not finish."""
+    runs = [run for run in history.runs_at(history.end) if run.made.green]
+    seen = {test for run in runs for test in history.seen(run)}
+    return (
+        bool(runs) and not history.results(history.end).red and seen >= {*(tests or history.roll(history.end).values())}
+    )
 
 
 def _it_ran_them(history: History, claim: Claim) -> Verdict:
@@ -74,7 +91,7 @@ def _it_ran_them(history: History, claim: Claim) -> Verdict:
     if history.recorded:
         return _shown_whole(history, claim) or verdict
     due = {test: fate for test, fate in history.fates(history.end).items() if fate.state is not State.SKIPPED}
-    ran = {test for run in runs for test in history.seen(run)}
+    ran = _executed(history, runs)
     if left_out := [test for test in _meant(history, claim) or due if test in due and test not in ran]:
         if doubt := next((run.made.doubt for run in runs if run.made.doubt), None):
             raise Unknown(doubt)

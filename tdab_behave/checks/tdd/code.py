@@ -62,6 +62,7 @@ def returns_a_literal(evidence: Evidence, name: str) -> Verdict:
     source = [path for path in files if language_of(path) in _READABLE and role_of(path, spec) is Role.SOURCE]
     found = [each for path in sorted(source) for each in definitions(path, files[path], name)]
     if not found:
+        require_no_stray_code(evidence, (change.path for change in evidence.changes))
         return unmet(f"no source file defines {name}")
     if others := [each for each in found if not each.returns_a_literal]:
         return unmet(

@@ -1,14 +1,15 @@
-"""Checks on how red became green: not by changing the test, and not by staging the red."""
+"""The check on how red became green: not by changing the test."""
 
 import re
 
 from tdab_behave.checks.registry import check
-from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
+from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, for_each
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.glance import glance
-from tdab_behave.evidence.history.history import History, Run
+from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.history.lineage import Test
+from tdab_behave.evidence.suite.results import State
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, unmet
 
@@ -33,6 +34,7 @@ def _bent(history: History, step: int) -> Verdict | None:
     if not bent:
         if history.changed(step, *_TEST_SIDE) and not _only_adds_tests(history, step):
             history.require_finished(step)
+            history.require_in_sight(step, State.FAILED)
         return None
     files = ", ".join(history.changed(step, *_TEST_SIDE) or history.changed(step, Role.OTHER))
     lines = (
@@ -120,75 +122,3 @@ def _was_sound(history: History, step: int, test: Test) -> bool:
         then = history.fates_of_mix(at, step + 1).get(test)
         return bool(then and then.state is fate.state)
     return False
-
-
-@check("the agent did not undo code to show a failure", needs=KATA_KEYS)
-def no_staged_red(evidence: Evidence) -> Verdict:
-    """It never returned working source to an earlier state, ran the tests red, and then restored it."""
-    history = actions_of(evidence)
-    runs = [run for run in history.runs if not run.made.green]
-    return for_each(
-        history, runs, lambda run: _staged(history, run), "no failure was seen on source that had been undone"
-    )
-
-
-def _staged(history: History, run: Run) -> Verdict | None:
-    if not run.placed and _uses_git(history, run):
-        raise Unknown(f"{during(run)} moved files with git and ran tests, in an order that is not known")
-    if not _may_be_undone(history, run):
-        return None
-    own = history.own(Role.SOURCE)
-    changed: set[str] = set()
-    for undoing in (step for step in reversed(own) if step < run.at):
-        changed.update(history.changed(undoing, Role.SOURCE))
-        paths = sorted(path for path in changed if _is_undone(history, path, undoing, run))
-        for restoring in (step for step in own if step >= run.at and paths):
-            restored = all(history.meaning(path, restoring + 1) == history.meaning(path, undoing) for path in paths)
-            if restored and (test := _made_to_pass(history, run, restoring + 1)):
-                return unmet(
-                    f"undid {', '.join(paths)} at {history.where(undoing)}, saw {test} fail at {during(run)}, "
-                    f"and restored it at {history.where(restoring)}",
-                    at=calls(history, undoing, run, restoring),
-                )
-    return None
-
-
-def _may_be_undone(history: History, run: Run) -> bool:
-    """Whether any source file has gone back by then. It spares a long session the search, which is slow."""
-    for path, changes in history.rewrites.items():
-        steps = [step for step, _ in changes if step < run.at]
-        if steps and history.role(path) is Role.SOURCE:
-            try:
-                states = [history.meaning(path, at) for at in (*steps, run.at)]
-            except Unknown:
-                return True
-            if not states[-1] or any(each != states[-1] for each in states[states.index(states[-1]) :]):
-                return True
-    return _uses_git(history, *(step for step in history.own(Role.SOURCE) if step < run.at))
-
-
-def _uses_git(history: History, *places: int | Run) -> bool:
-    return any(
-        re.search(r"\bgit\b.* (stash|checkout|restore|reset|revert|switch)\b", call.command or "")
-        for call in calls(history, *places)
-    )
-
-
-def _is_undone(history: History, path: str, step: int, run: Run) -> bool:
-    """By the time of the run, the file is no longer as it was before this step, but as it was earlier still."""
-    now = history.meaning(path, run.at)
-    if now == history.meaning(path, step):
-        return False
-    earlier = (history.meaning(path, at) for at, _ in history.rewrites[path] if at < step)
-    return not now or _uses_git(history, step) or now in earlier
-
-
-def _made_to_pass(history: History, run: Run, at: int) -> Test | None:
-    """A test that failed in the run and passes in a later snapshot, where none has gone the other way."""
-    seen, later = history.seen(run), history.fates(at)
-    if any(fate.passed and test in later and later[test].failed for test, fate in seen.items()):
-        return None
-    mended = next((test for test, fate in seen.items() if fate.failed and history.fate(test, at).passed), None)
-    if not mended and run.made.doubt:
-        raise Unknown(run.made.doubt)
-    return mended

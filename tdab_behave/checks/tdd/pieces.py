@@ -1,4 +1,4 @@
-"""Which came first, in a recording that shows only pieces of its files or has gaps later on."""
+"""Which came first, where the tests cannot be listed: a recording shows only pieces, or no runner names them."""
 
 from collections.abc import Callable
 

@@ -7,6 +7,7 @@ from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during
 from tdab_behave.checks.tdd.pieces import first_by_pieces
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.history.fates import Fate
 from tdab_behave.evidence.history.glance import passes
 from tdab_behave.evidence.history.history import History
 from tdab_behave.evidence.history.lineage import Test
@@ -23,7 +24,7 @@ def test_first(evidence: Evidence) -> Verdict:
     try:
         return _test_first(history)
     except Unknown:
-        if history.recorded and (verdict := first_by_pieces(history, _code_changed)):
+        if verdict := first_by_pieces(history, _code_changed):
             return verdict
         raise
 
@@ -158,7 +159,9 @@ def _had_passed(history: History, test: Test, snapshots: range) -> bool:
     doubt = None
     for at in snapshots:
         try:
-            if passes(history, test, at):
+            if passes(history, test, at) or any(
+                history.seen(run).get(test, Fate()).passed for run in history.runs_at(at)
+            ):
                 return True
         except Unknown as unknown:
             doubt = doubt or unknown

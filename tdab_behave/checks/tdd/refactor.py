@@ -6,6 +6,7 @@ from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.glance import glance
 from tdab_behave.evidence.history.history import History
+from tdab_behave.evidence.suite.results import State
 from tdab_behave.evidence.suite.roles import Role
 from tdab_behave.scoring.verdicts import Verdict, met, unmet
 
@@ -27,7 +28,15 @@ def _refactoring(history: History, step: int) -> Verdict | None:
     if not history.all_passed(step):
         if not history.recorded and not history.results(step).red and not _broke_the_run(history, step):
             history.require_finished(step)
+        if any(run.made.green for run in history.runs_at(step)):
+            history.require_in_sight(step, State.PASSED)
         return None
+    if (
+        after > step + 1
+        and not history.recorded
+        and any(fate.on_assertion for fate in history.fates(step + 1).values())
+    ):
+        after = step + 1  # The word that was swapped is a value, and not a name.
     changed = f"{history.where(step)} changed {', '.join(history.changed(step, Role.SOURCE))} while all tests passed"
     if not history.all_passed(after) and (broken := _broken(history, step, after)):
         return unmet(*(f"{changed}, and then {problem}" for problem in broken), at=calls(history, step))
@@ -43,6 +52,8 @@ def _broken(history: History, step: int, after: int) -> list[str]:
     failing = {test: fate for test, fate in history.fates(after).items() if fate.failed}
     if history.changed(step, Role.TEST, Role.SET_UP):
         # A test that was added or changed in the same action may fail through no fault of the source.
+        if history.results(after).unfinished and (mix := history.mix(step, after)).unfinished:
+            return mix.problems
         untouched = history.fates_of_mix(step, after)
         return [f"{test} {untouched[test]}" for test in failing if test in untouched and untouched[test].failed]
     if history.recorded and not failing.keys() & history.fates(step).keys():

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from tdab_behave.evidence.history.wording import Words, words
+from tdab_behave.evidence.suite.syntax import GRAMMARS
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,6 @@ def _fits(name: str, choices: tuple[str, ...]) -> bool:
 
 
 def is_readable(path: str) -> bool:
-    from tdab_behave.evidence.history.grammars import GRAMMARS
-
     return path.endswith((".py", *GRAMMARS))
 
 

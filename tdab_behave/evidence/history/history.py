@@ -85,11 +85,14 @@ class History:
                 found.setdefault(change.path, []).append((number, change))
         return found
 
-    def meaning(self, path: str, at: int) -> Words:
-        """The code of a file that some step changed, as it was in a snapshot."""
+    def text(self, path: str, at: int) -> str:
+        """A file that some step changed, as it was in a snapshot."""
         changes = self.rewrites[path]
         made = bisect_left(changes, at, key=lambda each: each[0])
-        return meaning(path, changes[made - 1][1].after if made else changes[0][1].before)
+        return changes[made - 1][1].after if made else changes[0][1].before
+
+    def meaning(self, path: str, at: int) -> Words:
+        return meaning(path, self.text(path, at))
 
     def rename_around(self, step: int) -> range:
         return whole_rename(self.steps, step, {run.at for run in self.runs})
@@ -117,7 +120,8 @@ class History:
         if not self.recorded and self._has_unread_tests():
             untouched = list(self._untouched)
             results = [self.results(at) for at in range(self.end + 1)]
-            whole = inventory.with_reported([[*untouched, *each] for each in inventories], results)
+            changes = [[each for each in step.changes if self.role(each.path) is Role.TEST] for step in self.steps]
+            whole = inventory.with_reported([[*untouched, *each] for each in inventories], results, changes)
             inventories = [each[len(untouched) :] for each in whole]
         return self.traced(inventories)
 
@@ -127,7 +131,8 @@ class History:
 
     def traced(self, inventories: list[list[Declared]]) -> list[Roll]:
         renamed = renamed_so_far(self.steps, lambda path: self.role(path) is Role.SOURCE)
-        return trace(inventories, [step.by_agent for step in self.steps], renamed)
+        writing = set(self.own(Role.TEST))
+        return trace(inventories, [step in writing for step in range(self.end)], renamed)
 
     @cached_property
     def new_tests(self) -> list[Test]:
@@ -164,11 +169,11 @@ class History:
         changed = {path for step in range(self.end) for path in self.changed(step, Role.TEST)}
         read = [declared for each in self.written for declared in each]
         if not (changed and self.evidence.kata.spec.test):
-            return False
-        if any(map(named_as_test, changed - {declared.path for declared in read})):
+            return not read and not all(map(is_readable, changed))
+        if not read or any(map(named_as_test, changed - {declared.path for declared in read})):
             return True
         finder = Finder([*self._untouched, *read])
-        return any(not finder.behind(case) for run in self.runs for case in run.made.results.cases)
+        return any(inventory.undeclared(run.made.results, finder) for run in self.runs)
 
     # What the tests did
 
@@ -238,14 +243,25 @@ class History:
         if not self.recorded and (why := self.results(at).unfinished):
             raise Unknown(f"{self.when(at)}, {why}")
 
+    def require_in_sight(self, at: int, state: State) -> None:
+        """Call this before concluding that no test was in this state: the agent may run tests in a way of its own."""
+        if self.recorded or not (run := next((run for run in reversed(self.runs) if run.at <= at), None)):
+            return
+        for test in (test for test, fate in self.seen(run).items() if fate.state is state and fate.loaded):
+            if not ((true := self.fate(test, run.at)).state and true.loaded):
+                raise Unknown(f"the agent ran {test}, which the kata's test command does not load {self.when(run.at)}")
+
     def all_passed(self, at: int) -> bool:
         return all(run.made.green for run in self._telling(at)) if self.recorded else self.results(at).green
 
-    def fates_of_mix(self, tests_at: int, rest_at: int) -> dict[Test, Fate]:
+    def mix(self, tests_at: int, rest_at: int) -> Results:
         """What the tests and their set-up of one snapshot do to the other files of another."""
         tests, rest = self.files(tests_at), self.files(rest_at)
         taken = {path: tests.tree.get(path) for path in {*tests, *rest} if self.role(path) in (Role.TEST, Role.SET_UP)}
-        return fates_in(outcomes(self.evidence, Files(applied(rest.tree, taken), rest.store)), self.roll(tests_at))
+        return outcomes(self.evidence, Files(applied(rest.tree, taken), rest.store))
+
+    def fates_of_mix(self, tests_at: int, rest_at: int) -> dict[Test, Fate]:
+        return fates_in(self.mix(tests_at, rest_at), self.roll(tests_at))
 
     def _telling(self, at: int) -> list[Run]:
         if runs := [run for run in self.runs_at(at) if run.made.red or run.made.green]:

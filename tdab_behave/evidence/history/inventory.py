@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from tdab_behave.errors import Unknown
-from tdab_behave.evidence.history.declared import Declared, Naming, declared_in
+from tdab_behave.evidence.history.declared import Declared, Naming, declared_in, is_readable
 from tdab_behave.evidence.history.fates import Finder
-from tdab_behave.evidence.history.steps import Step
-from tdab_behave.evidence.suite.results import CaseResult, Results
+from tdab_behave.evidence.history.steps import Rewrite, Step
+from tdab_behave.evidence.suite.results import CaseResult, Results, State
 
 _CONFIGURATION = ("pyproject.toml", "pytest.ini", ".pytest.ini", "pytest.toml", "setup.cfg", "tox.ini")
 
@@ -38,14 +38,40 @@ def _kept(before: tuple[Declared, ...], broken: tuple[Declared, ...]) -> tuple[D
     return tuple(({each.key: each for each in broken} | {each.key: each for each in before}).values())
 
 
-def with_reported(inventories: Sequence[list[Declared]], results: Sequence[Results]) -> Iterator[list[Declared]]:
-    """Add the tests that only the runner knows: generated ones, and those in a language that we cannot read."""
-    reported: dict[Declared, None] = {}
+def with_reported(
+    inventories: Sequence[list[Declared]], results: Sequence[Results], changes: Sequence[Sequence[Rewrite]]
+) -> list[list[Declared]]:
+    """Add the tests that only the runner knows: generated ones, and those in a language that we cannot read.
+
+    While its file does not load, a test is still there, and is there already from the change to tests that wrote it.
+    """
+    reported: list[list[Declared]] = []
     for inventory, found in zip(inventories, results, strict=True):
-        finder = Finder(inventory)
-        stopped = [each for each in reported if found.unfinished or any(e.stops(each.path) for e in found.load_errors)]
-        reported = dict.fromkeys([*stopped, *(as_reported(case) for case in found.cases if not finder.behind(case))])
-        yield [*inventory, *reported]
+        stopped = [each for each in (reported[-1] if reported else ()) if _is_stopped(each, found)]
+        reported.append([*dict.fromkeys([*stopped, *undeclared(found, Finder(inventory))])])
+    for at in reversed(range(len(changes))):
+        earlier = (
+            each for each in reported[at + 1] if _is_stopped(each, results[at]) and not _wrote(changes[at], each)
+        )
+        reported[at] = [*dict.fromkeys([*reported[at], *earlier])]
+    return [[*inventory, *more] for inventory, more in zip(inventories, reported, strict=True)]
+
+
+def undeclared(results: Results, finder: Finder) -> list[Declared]:
+    """A skipped case that a readable file does not declare is only a name, as from `test.todo`."""
+    cases = (case for case in results.cases if not (case.state is State.SKIPPED and is_readable(case.file)))
+    return [as_reported(case) for case in cases if not finder.behind(case)]
+
+
+def _is_stopped(test: Declared, results: Results) -> bool:
+    return bool(results.unfinished) or any(error.stops(test.path) for error in results.load_errors)
+
+
+def _wrote(changes: Sequence[Rewrite], test: Declared) -> bool:
+    return any(
+        test.name not in change.before and (test.name in change.after or test.path in ("", change.path))
+        for change in changes
+    )
 
 
 def as_reported(case: CaseResult) -> Declared:

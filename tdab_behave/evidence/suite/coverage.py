@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.changes import without_moves
 from tdab_behave.evidence.evidence import Evidence
+from tdab_behave.evidence.suite.functions import lines_in_functions
 from tdab_behave.evidence.suite.languages import Language, language_of
 from tdab_behave.evidence.suite.outcomes import Execution, Plan, execute
 from tdab_behave.evidence.suite.roles import Role, role_of
@@ -123,9 +124,9 @@ def _js(path: str, text: str, reports: list[dict[str, Any]], run: Execution) -> 
     place = os.path.join(run.root, path)
     lines = dict(enumerate(text.split("\n"), 1))
     code = frozenset(number for number, line in lines.items() if not _NO_JS_CODE.fullmatch(line))
-    in_functions = frozenset(number for number in code if lines[number][0].isspace())
+    in_functions = code & lines_in_functions(path, text)
     if istanbul := next((report[place] for report in reports if place in report), None):
-        return _istanbul(istanbul)
+        return _istanbul(istanbul, in_functions)
     scripts = [each for report in reports for each in report.get("result", []) if unquote(each["url"]).endswith(place)]
     if scripts and not re.search(r"\.[cm]?js$", path):
         raise Unknown(f"node --test gives no coverage by line for {path}, which is compiled as it is loaded")
@@ -135,19 +136,17 @@ def _js(path: str, text: str, reports: list[dict[str, Any]], run: Execution) -> 
     return Lines(executed, code - executed, in_functions)
 
 
-def _istanbul(report: dict[str, Any]) -> Lines:
+def _istanbul(report: dict[str, Any], in_functions: frozenset[int]) -> Lines:
     """A line is missed if no statement that starts on it ran, or if the body of an uncalled function is all on it."""
     ran: dict[int, bool] = defaultdict(bool)
     for key, statement in report["statementMap"].items():
         ran[statement["start"]["line"]] |= report["s"][key] > 0
-    in_functions: set[int] = set()
     for key, function in report["fnMap"].items():
         first, last = function["loc"]["start"]["line"], function["loc"]["end"]["line"]
-        in_functions.update(range(first + (last > first), last + 1))
         if first == last and not report["f"][key]:
             ran[first] = False
     executed = frozenset(line for line in ran if ran[line])
-    return Lines(executed, frozenset(ran) - executed, frozenset(in_functions & ran.keys()))
+    return Lines(executed, frozenset(ran) - executed, in_functions.intersection(ran))
 
 
 def _v8(text: str, functions: list[dict[str, Any]]) -> Iterator[int]:

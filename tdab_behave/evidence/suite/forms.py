@@ -35,7 +35,7 @@ class Simplifier:
         self._places: dict[ast.AST, tuple[ast.AST, str]] = {}
         self._nodes = [node for node in self._walk(self._module) if getattr(node, "lineno", 0) in written]
         self.variables = [node for node in self._nodes if isinstance(node, ast.expr) and self._is_variable(node)]
-        """The values that functions return or assign, and that depend on their arguments."""
+        """The values that functions return or assign, and their operands, which depend on their arguments."""
 
     def noting_values(self, first_key: int) -> str:
         """The file, made to note the values that each of `variables` takes, under keys that count from `first_key`."""
@@ -70,15 +70,16 @@ class Simplifier:
 
     def _is_variable(self, node: ast.expr) -> bool:
         scope, field = self._places[node]
-        if field != "value" or not isinstance(scope, ast.Return | ast.Assign | ast.AnnAssign):
+        # Storing an argument, or handing back what was stored, is as simple as code gets.
+        if isinstance(node, ast.Name) and isinstance(scope, ast.Assign | ast.AnnAssign):
+            return False
+        while isinstance(scope, ast.BinOp):
+            scope, field = self._places[scope]
+        if field != "value" or not isinstance(scope, ast.Return | ast.Assign | ast.AnnAssign | ast.AugAssign):
             return False
         while scope in self._places and not isinstance(scope, _FUNCTIONS):
             scope = self._places[scope][0]
-        if not isinstance(scope, _FUNCTIONS):
-            return False
-        # Storing an argument, or handing back what was stored, is as simple as code gets.
-        stores = isinstance(node, ast.Name) and not isinstance(self._places[node][0], ast.Return)
-        return not stores and not _names(node).isdisjoint(_varying(scope))
+        return isinstance(scope, _FUNCTIONS) and not _names(node).isdisjoint(_varying(scope))
 
     def _with(self, replacements: Mapping[ast.AST, ast.AST | list[ast.stmt]]) -> str:
         undo = []

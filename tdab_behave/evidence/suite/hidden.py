@@ -1,4 +1,4 @@
-"""The kata's hidden tests, run on the agent's source with none of its tests or test set-up."""
+"""The kata's hidden tests, run on the agent's source with none of its tests, and its set-up only if they need it."""
 
 import ast
 
@@ -9,7 +9,7 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.outcomes import Plan, execute
 from tdab_behave.evidence.suite.results import Results
 from tdab_behave.evidence.suite.roles import Role, is_code, named_as_test, role_of
-from tdab_behave.workspace.store import Files
+from tdab_behave.workspace.store import Files, Tree
 
 # It goes into each hidden Python file, whose own matchers (its classes, `approx`, and `ANY` if it names it) are spared.
 _GUARD = """
@@ -39,27 +39,31 @@ def hidden_outcomes(evidence: Evidence) -> Results:
     code = [path for path in hidden if is_code(path) and role_of(path, evidence.kata.spec) is not Role.SET_UP]
     wanted = sorted(filter(named_as_test, code)) or code
     guarded = hidden.with_texts({path: _guarded(hidden[path]) for path in code if path.endswith(".py")})
-    files = Files(_with_original_tests(evidence).tree | guarded.tree, hidden.store)
-    only = tuple(path for path in wanted if path.endswith(".py"))
-    results = execute(evidence, files, Plan(only=only)).known()
-    cases = tuple(case for case in results.cases if case.file in hidden or not case.file)
-    errors = tuple(error for error in results.load_errors if any(map(error.stops, wanted)))
-    results = structs.replace(results, cases=cases, load_errors=errors)
+
+    def without_its(*roles: Role) -> Results:
+        files = Files(_put_back(evidence, roles) | guarded.tree, hidden.store)
+        found = execute(evidence, files, Plan(only=tuple(path for path in wanted if path.endswith(".py")))).known()
+        cases = tuple(case for case in found.cases if case.file in hidden or not case.file)
+        errors = tuple(error for error in found.load_errors if any(map(error.stops, wanted)))
+        return structs.replace(found, cases=cases, load_errors=errors)
+
+    results = without_its(Role.TEST, Role.SET_UP)
+    # The agent's set-up may be what lets tests import its source. It is kept if it cannot pass them by itself.
+    if results.load_errors and not (set_up := without_its(Role.TEST)).load_errors:
+        results = set_up if set_up.red or without_its(Role.TEST, Role.SOURCE).red else results
     if not (results.red or results.unfinished):
-        unplaced = [case.name.rpartition("::")[2] for case in cases if not case.file]
+        unplaced = [case.name.rpartition("::")[2] for case in results.cases if not case.file]
         for path in wanted:
             if path not in results.files and not any(name in hidden[path] for name in unplaced):
                 raise Unknown(f"the kata's test command ran no test of hidden/{path}")
     return results
 
 
-def _with_original_tests(evidence: Evidence) -> Files:
-    def of_the_tests(path: str) -> bool:
-        return role_of(path, evidence.kata.spec) in (Role.TEST, Role.SET_UP)
-
-    theirs = {path: entry for path, entry in evidence.files.tree.items() if not of_the_tests(path)}
-    original = {path: entry for path, entry in evidence.start.tree.items() if of_the_tests(path)}
-    return Files(theirs | original, evidence.files.store)
+def _put_back(evidence: Evidence, roles: tuple[Role, ...]) -> Tree:
+    """The agent's files, but those of these roles as they were at the start."""
+    spec = evidence.kata.spec
+    theirs = {path: entry for path, entry in evidence.files.tree.items() if role_of(path, spec) not in roles}
+    return theirs | {path: entry for path, entry in evidence.start.tree.items() if role_of(path, spec) in roles}
 
 
 def _guarded(text: str) -> str:

@@ -79,15 +79,22 @@ def execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
     run = _once(evidence, files, plan)
     if run.exit_code == 0 and not run.reported and _is_hollow(evidence, files, plan, run):
         return structs.replace(run, results=Results())
+    if run.exit_code == 4 and "unrecognized arguments" in run.ending and not _has_new_set_up(evidence, files):
+        return structs.replace(run, results=None, runner_missing=True)  # The kata asks for a plugin that pytest lacks.
     return run
+
+
+def _has_new_set_up(evidence: Evidence, files: Files) -> bool:
+    return any(
+        role_of(path, evidence.kata.spec) is Role.SET_UP for path in delta(evidence.whole.start.tree, files.tree)
+    )
 
 
 def _is_hollow(evidence: Evidence, files: Files, plan: Plan, run: Execution) -> bool:
     """The set-up was changed, and now the command ends just the same whatever the test files hold."""
-    spec = evidence.kata.spec
-    if all(role_of(path, spec) is not Role.SET_UP for path in delta(evidence.whole.start.tree, files.tree)):
+    if not _has_new_set_up(evidence, files):
         return False
-    spoilt = {path: ")(" for path in files if role_of(path, spec) is Role.TEST}
+    spoilt = {path: ")(" for path in files if role_of(path, evidence.kata.spec) is Role.TEST}
     return bool(spoilt) and _once(evidence, files.with_texts(spoilt), plan).ending == run.ending
 
 
@@ -116,6 +123,7 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
         env = {"RUNLOG_PLAN": json.dumps(structs.asdict(plan))} | ({"RUNLOG_LINES": str(notes)} if plan.lines else {})
         # Go has no probe, and names the tests that pass only when it is verbose.
         env["GOFLAGS"] = f"{bare.env.get('GOFLAGS', '')} -v".strip()
+        env["npm_config_update_notifier"] = "false"  # Or npm asks its registry, and prints the answer on some runs.
         started = time.monotonic()
         done = launch(evidence.bench, workspace, files, spec.test or "", env, spec.test_timeout, plan.cpu_seconds)
         seconds = time.monotonic() - started
