@@ -67,9 +67,13 @@ class Evidence:
         """The files as the agent left them."""
         return self._files_after(iter(self.timeline.moments))
 
-    @cached_property
+    @property
     def changes(self) -> list[Change]:
-        """What the agent changed, all told."""
+        """What the agent changed, all told. Each caller has a list of its own, so one check cannot sway the next."""
+        return list(self._changes)
+
+    @cached_property
+    def _changes(self) -> list[Change]:
         return changes_between(self.start, self.files)
 
     @property
