@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from tdab_behave.agents.agent import agent_type
 from tdab_behave.agents.service import TooLong
@@ -96,6 +97,13 @@ def _provider(profile: Profile, scratch: Scratch) -> Provider:
     return kind(profile, scratch)
 
 
+class Broken(Fault):
+    """No answer came. It is not transient: its retries are spent, and a new trial would pay for the agent again."""
+
+    judgement: Judgement
+    """What was asked, and what had been paid by then."""
+
+
 @dataclass(frozen=True)
 class _Case:
     """One criterion, with the evidence as it is put to the judge."""
@@ -167,7 +175,7 @@ class ModelJudge:
             sources = self._provider.sources()
             hearing = archive.get(key)
             if hearing is None or not hearing.sources.items() <= sources.items():
-                hearing = msgspec.structs.replace(self._hear(case), sources=self._provider.inputs(sources))
+                hearing = structs.replace(self._hear(case), sources=self._provider.inputs(sources))
                 archive.put(key, hearing, lasting=isinstance(case.read(hearing), Reply))
             return hearing
 
@@ -188,17 +196,16 @@ class ModelJudge:
         except TooLong:
             return Hearing(name, earlier, too_long=True)
         except Fault as fault:
-            # Not transient: its own retries are spent, and a retry of the trial would pay for the agent again.
-            raise Fault(self.redact(f"the judge broke: {fault}")) from None
+            broken = Broken(self.redact(f"the judge broke: {fault}"))
+            broken.judgement = structs.replace(self._judgement(case, Hearing(self.redact(name), earlier)), stored=False)
+            raise broken from None
         case.spent.append(answer.usage)
         text = self.redact(answer.text).encode(errors="replace").decode()
         flaw = f"is longer than {MAX_REPLY_CHARACTERS} characters" if len(text) > MAX_REPLY_CHARACTERS else answer.flaw
         return Hearing(self.redact(answer.model or name), (*earlier, text[:MAX_REPLY_CHARACTERS]), flaw)
 
-    def _verdict(self, case: _Case, hearing: Hearing) -> Verdict:
-        reply = case.read(hearing)
-        notes = [case.shortened] if case.shortened else []
-        judgement = Judgement(
+    def _judgement(self, case: _Case, hearing: Hearing) -> Judgement:
+        return Judgement(
             model=hearing.model,
             prompt=self.scratch.store.put(case.question.text.encode()),
             replies=hearing.replies,
@@ -207,6 +214,10 @@ class ModelJudge:
             shortened=case.shortened,
             rehearsal=case.question.scripted is not None,
         )
+
+    def _verdict(self, case: _Case, hearing: Hearing) -> Verdict:
+        reply, judgement = case.read(hearing), self._judgement(case, hearing)
+        notes = [case.shortened] if case.shortened else []
         who = "the scripted judge" if judgement.rehearsal else "the judge"
         if isinstance(reply, Unusable):
             return Verdict(Outcome.UNDECIDED, (f"asked twice, {who}'s reply {reply}", *notes), judgement=judgement)
@@ -216,5 +227,5 @@ class ModelJudge:
             Outcome(reply.verdict),
             (f"{who} says: {reply.reason}", *cited, *notes),
             tuple(sorted({source.event for source in quotes.values() if source and source.event is not None})),
-            msgspec.structs.replace(judgement, quotes=tuple(quotes), reason=reply.reason),
+            structs.replace(judgement, quotes=tuple(quotes), reason=reply.reason),
         )

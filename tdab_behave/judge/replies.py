@@ -40,7 +40,7 @@ class Unusable(Exception):
 def read_reply(text: str, exhibits: list[Exhibit]) -> Reply:
     """A reply of `met` or `unmet` that is the judge's own, and whose quotes are all in the exhibits."""
     record = _spaced("\n".join(each.text for each in exhibits))
-    source = _json_in(text.strip(), record)
+    source = _json_in(text.removeprefix("\ufeff").strip(), record)
     try:
         parsed = json.loads(source, object_pairs_hook=_each_key_once)
         reply = msgspec.json.decode(json.dumps(parsed, ensure_ascii=False).encode(errors="replace"), type=Reply)

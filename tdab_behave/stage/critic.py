@@ -1,15 +1,14 @@
 """The critic, which decides criteria, and the cue of a Then step."""
 
 import re
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from tdab_behave.checks.registry import Judge, Setting, find
+from tdab_behave.checks.registry import Setting, find
 from tdab_behave.checks.scorecards import Line, Scorecard
-from tdab_behave.errors import Fault, Refusal
+from tdab_behave.errors import Refusal
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history.phases import beats
 from tdab_behave.reading.abridging import abridged
@@ -20,7 +19,9 @@ from tdab_behave.stage.cues import Brief, Cue, Reply, Role, Survey
 from tdab_behave.stage.performer import Performer, Stage
 from tdab_behave.workspace.store import write_atomically
 
-JUDGED_AT_ONCE = 16
+if TYPE_CHECKING:
+    from tdab_behave.judge.panel import Panel
+
 MOST_EVIDENCE = 20
 
 
@@ -29,70 +30,63 @@ class Critic(Performer):
         super().__init__(stage)
         self._evidence: Evidence | None = None
         self._seen = -1
-        self._asked: dict[str, Callable[[], Verdict]] = {}
-        self._judge: Judge | None = None
+        self._panel: Panel | None = None
 
     def decide(self, brief: Brief, scorecard: Scorecard) -> Reply:
         evidence = self._evidence_for(brief)
-        reply = self.assess(brief, scorecard, evidence)
+        reply = self._reply(brief, scorecard, evidence)
         if found := beats(evidence):
             write_atomically(self.stage.wings / "beats.json", self.production.redactor.json(found))
         return reply
 
     def assess(self, brief: Brief, scorecard: Scorecard, evidence: Evidence) -> Reply:
-        judged = [line.text for line in scorecard.lines if find(line.text).judged]
-        self._ask_judge(brief, evidence, [*judged, *brief.upcoming])
-        in_code = {line.text: find(line.text).decide(evidence) for line in scorecard.lines if line.text not in judged}
-        criteria = [
-            _record(line, in_code[line.text] if line.text in in_code else self._asked[line.text]())
-            for line in scorecard.lines
-        ]
-        outcome = settle([(each.weight, each.verdict) for each in criteria], scorecard.threshold)
-        reply = Reply(criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
-        try:
-            for judgement in filter(None, (each.judgement for each in criteria)):
-                self.production.casting("judge").require_model(judgement.model)
-        except Fault as fault:
-            reply.problem = Fault(f"the judge broke: {fault}")
+        """Outside a relay, where a judge that breaks is raised."""
+        reply = self._reply(brief, scorecard, evidence)
+        if reply.problem:
+            raise reply.problem
         return reply
 
     def close(self) -> None:
         if self._evidence:
             self._evidence.close()
 
+    def _reply(self, brief: Brief, scorecard: Scorecard, evidence: Evidence) -> Reply:
+        texts = dict.fromkeys(line.text for line in scorecard.lines)
+        judged = [text for text in texts if find(text).judged]
+        if (judged or brief.upcoming) and not brief.overran:
+            self._panel = self._panel or self._convene(brief, evidence)
+            self._panel.ask([*judged, *brief.upcoming])
+        verdicts = {text: find(text).decide(evidence) for text in texts if text not in judged}
+        heard, problem = self._panel.verdicts(judged) if self._panel else ({}, None)
+        unpaid = undecided("the trial had failed already, so no judge was paid")
+        criteria = [_record(line, verdicts.get(line.text) or heard.get(line.text, unpaid)) for line in scorecard.lines]
+        outcome = settle([(each.weight, each.verdict) for each in criteria], scorecard.threshold)
+        return Reply(problem, criteria=criteria, outcome=outcome, threshold=scorecard.threshold)
+
     def _evidence_for(self, brief: Brief) -> Evidence:
         if self._evidence is None or self._seen != brief.takes:
             self.close()
             dossier = self.stage.read_dossier()
             assert dossier
-            self._evidence, self._seen, self._asked = Evidence(dossier, brief.kata, self.scratch), brief.takes, {}
+            self._evidence, self._seen, self._panel = Evidence(dossier, brief.kata, self.scratch), brief.takes, None
         if not self._evidence.dossier.redacted:
             self._evidence.dossier.relay = brief.relay
         return self._evidence
 
-    def _ask_judge(self, brief: Brief, evidence: Evidence, sentences: Iterable[str]) -> None:
-        """Start judging these side by side."""
-        if not (new := [text for text in dict.fromkeys(sentences) if text not in self._asked]):
-            return
-        if brief.overran:
-            self._asked |= dict.fromkeys(new, partial(undecided, "the trial had failed already, so no judge was paid"))
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
+    def _convene(self, brief: Brief, evidence: Evidence) -> "Panel":
         from tdab_behave.judge.judge import appoint
+        from tdab_behave.judge.panel import Panel
 
-        production = self.production
-        self._judge = self._judge or appoint(
-            production.casting("judge").profile,
+        production, casting = self.production, self.production.casting("judge")
+        judge = appoint(
+            casting.profile,
             self.scratch,
             template=production.judge_template,
             redact=production.redactor.text,
             kata=brief.kata,
             timeout=production.settings.timeout,
         )
-        threads = ThreadPoolExecutor(JUDGED_AT_ONCE)
-        self._asked |= {text: threads.submit(find(text).decide, evidence, self._judge).result for text in new}
-        threads.shutdown(wait=False)
+        return Panel(judge, evidence, casting.require_model)
 
 
 def _record(line: Line, verdict: Verdict) -> CriterionRecord:

@@ -5,10 +5,14 @@ from contextlib import closing
 
 import msgspec
 import pytest
-from judging import Program, reply
+from judging import Program, reply, trial
 from model_services import KEY, ModelService, failure
 
 from tdab_behave.agents.scripted_model.model import Use
+from tdab_behave.judge.judge import Broken
+from tdab_behave.judge.panel import Panel
+from tdab_behave.scoring.verdicts import Judgement, Outcome, Verdict
+from tdab_behave.transcripts.events import Prompt, Usage
 
 PROSE = (
     'Given the kata "next-step"',
@@ -66,6 +70,27 @@ def test_a_broken_judge_is_an_error_outside_the_pass_rate_and_the_agent_is_not_r
         run = project.check(JUDGED)
     assert run.exit_code == 3, run.output
     assert (run.trial["verdict"], run.trial["fault"], run.scenario["abandoned"]) == ("error", True, [])
+    assert run.verdicts == {JUDGED: "undecided"}
+
+
+def test_each_call_that_was_paid_for_is_recorded_although_the_judge_then_breaks(scratch):
+    def judge(evidence, criterion, with_reply):
+        paid = Judgement("small", criterion, usage=Usage(cost=1.0))
+        if criterion == "it breaks":
+            broken = Broken("the judge broke")
+            broken.judgement = paid
+            raise broken
+        return Verdict(Outcome.MET, ("so it is",), judgement=paid)
+
+    twice, breaks, later = f"after each turn {JUDGED}", "the judge finds that it breaks", JUDGED
+    panel = Panel(judge, trial(scratch, Prompt("Go on.")), lambda model: None)
+    panel.ask([twice, breaks, later])
+    told = [panel.verdicts([each]) for each in (twice, twice, breaks)]
+    assert [
+        (verdict.outcome, verdict.judgement and verdict.judgement.usage.cost, bool(fault))
+        for verdicts, fault in told
+        for verdict in verdicts.values()
+    ] == [("met", 2, False), ("met", None, False), ("undecided", 2, True)]
 
 
 def test_trials_that_did_the_same_and_a_rescore_share_one_judgement(project):
