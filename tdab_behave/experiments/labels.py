@@ -33,6 +33,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     reply: bool = False
 
     def __post_init__(self) -> None:
+        if not self.criterion.strip():
+            raise Refusal('"criterion" is empty. Write what the judge is to decide.')
         if (self.verdict is None) == (self.check is None):
             raise Refusal('a label has either "verdict" or "check".')
         if self.verdict and self.scenario is None:
@@ -67,6 +69,8 @@ def labels_from_file(path: Path, run: RunRecord) -> list[Label]:
                 key = (label.trial.folder, label.criterion, label.with_reply)
                 if labels.setdefault(key, label).outcome is not label.outcome:
                     raise Refusal(f"an earlier label says the opposite of trial {label.trial.number}. Keep one.")
+    if not labels:
+        raise Refusal(f"{shown(path)} has no label.")
     return list(labels.values())
 
 

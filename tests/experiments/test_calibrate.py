@@ -97,6 +97,7 @@ def test_a_judge_that_breaks_is_an_error(calibrate):
         ([], [{"criterion": "x", "scenario": "Nope 1", "verdict": "met"}], 'Did you mean "Note 1"'),
         ([], [{"criterion": "x", "scenario": "Note 1", "trial": 9, "verdict": "met"}], "no such trial"),
         ([], [{"criterion": "x", "check": "the tests pass"}], "no decided check"),
+        ([], [{"criterion": " ", "check": CHECK}], '"criterion" is empty'),
         ([], [{"criterion": "x"}], 'labels.yaml:1: a label has either "verdict" or "check"'),
     ],
 )
