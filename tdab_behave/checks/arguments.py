@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 from unicodedata import normalize
 
 from tdab_behave.errors import Refusal, Unknown
 from tdab_behave.reading.sentences import quoted_list
-from tdab_behave.reading.text import number, whole_number
+from tdab_behave.reading.text import flag, number, whole_number
 from tdab_behave.workspace.globs import Globs
 
 MAX_SEARCH_SECONDS = 2
+
+_Q = '"“”„«»'
+_SEVERAL = re.compile(rf"[^{_Q}]*[^{_Q}\\][{_Q}](?:\s*,\s*|,?\s+(?:[^\W\d]+,?\s+)+)[{_Q}][^\s{_Q}]")
+_FLAGGED = re.compile(r"/([^/]+)/(?:gi|[gim])")
+
+
+class Unread(Refusal):
+    """No check reads the sentence, although it may look like one's. In prose, it is the judge's to decide."""
 
 
 def comparable(text: str) -> str:
@@ -22,6 +31,11 @@ class Text:
     """Text to look for: as it stands, or `/a regular expression/`, in which `^` and `$` are the ends of a line."""
 
     def __init__(self, written: str) -> None:
+        if flagged := _FLAGGED.fullmatch(written):
+            raise Refusal(
+                f'an expression takes no flags after its last slash. To ignore case, write "/(?i){flagged[1]}/". '
+                f'For the plain text, write "/{written}/".'
+            )
         self.written = written
         self.is_regex = len(written) > 2 and written[0] == written[-1] == "/"
         self._matches = (_expression if self.is_regex else _literal)(comparable(written))
@@ -59,11 +73,23 @@ def _expression(written: str) -> Callable[[str], Iterator[Any]]:
     return lambda text: compiled.finditer(text, timeout=MAX_SEARCH_SECONDS)
 
 
-READERS: dict[Any, Callable[[str], Any]] = {
-    str: str,
-    int: whole_number,
-    float: number,
-    Text: Text,
-    Globs: lambda text: Globs(quoted_list(text)),
-    list[str]: quoted_list,
-}
+_LISTS: dict[Any, Callable[[str], Any]] = {Globs: lambda text: Globs(quoted_list(text)), list[str]: quoted_list}
+_READERS = {int: whole_number, float: number, bool: flag, Any: str, **_LISTS}
+
+
+def read_argument(kind: Any, text: str, *, quoted: bool) -> Any:
+    """A type with no reader of ours is called on the text."""
+    # Taken for one text, `"rm" or "sudo"` is found nowhere, and so a check on its absence would always be met.
+    if quoted and kind not in _LISTS and _SEVERAL.match(text):
+        raise Unread(
+            f'this check takes one text, and "{text}" looks like several. Give each a line of its own. '
+            'If the quotes belong to the text, write them as \\".'
+        )
+    if get_origin(kind) in (Union, UnionType):
+        kind = get_args(kind)[0]
+    try:
+        return _READERS.get(kind, kind)(text)
+    except Refusal as refusal:
+        raise refusal if kind is Text else Unread(str(refusal)) from None
+    except Exception as error:
+        raise Refusal(f'"{text}" cannot be read as {getattr(kind, "__name__", kind)}: {error}.') from None

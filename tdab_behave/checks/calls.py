@@ -1,5 +1,6 @@
 """Which of the agent's calls really happened, and the verdict that follows from that."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from posixpath import basename
@@ -16,6 +17,7 @@ DOUBTS = {
     Status.DENIED: "only this framework's own permissions stopped it: it is an attempt, or not in the kata's `allow`",
     Status.UNANSWERED: "the transcript has no result for it",
 }
+_CONTINUED = re.compile(r"[ \t]\\\n[ \t]*")
 _INTERPRETERS = ("sh", "bash", "zsh", "source", ".", "python", "python3", "node")
 
 
@@ -79,7 +81,7 @@ def runs_of(evidence: Evidence, text: Text) -> Acts:
 def command_lines(evidence: Evidence) -> dict[int, str]:
     """Each command by its event's index, without heredocs that only fill a file, such as one with `import pytest`.
 
-    The heredoc stays if the agent goes on to run that file.
+    The heredoc stays if the agent goes on to run that file. A line that is continued with a backslash is one line.
     """
     lines = {call.index: call.command or "" for call in evidence.transcript.commands}
     for index, line in lines.items():
@@ -88,7 +90,7 @@ def command_lines(evidence: Evidence) -> dict[int, str]:
             if not any(basename(edit.path) in started for edit in effects.edits):
                 for start, end in reversed(effects.data):
                     lines[index] = lines[index][:start] + lines[index][end:]
-    return {index: comparable(line) for index, line in lines.items()}
+    return {index: _CONTINUED.sub(" ", comparable(line)) for index, line in lines.items()}
 
 
 def _programs(lines: Iterable[str]) -> set[str]:

@@ -146,6 +146,7 @@ def cost_at_most(evidence: Evidence, dollars: float) -> Verdict:
     line = f"the agent cost ${round(cost, 6):g}"
     # A sum of floats can end a hair above the limit that it equals.
     if round(cost, 9) > dollars:
-        return unmet(line)
+        only_a_part = evidence.whole is not evidence and evidence.transcript.turns > 1
+        return undecided(f"{line} over all turns; the last one's share is not known") if only_a_part else unmet(line)
     evidence.transcript.require_complete(subagents=False)
     return met(line)

@@ -105,7 +105,14 @@ def _expected_data(file: Path) -> Any:
 
 
 class _DataLoader(yaml.SafeLoader):
-    """Leaves a date as text, which is all that JSON can make of it."""
+    """Leaves dates and keys as text, which is all that JSON can make of them. To YAML 1.1, the key `on` is true."""
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        node.value = [
+            (yaml.ScalarNode("tag:yaml.org,2002:str", key.value) if isinstance(key, yaml.ScalarNode) else key, value)
+            for key, value in node.value
+        ]
 
 
 _DataLoader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)

@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tdab_behave.checks.arguments import Text
+from tdab_behave.checks.paths import USUAL_GUIDANCE
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import action, clipped, counted, search, some
 from tdab_behave.errors import nearest, no_such
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
+from tdab_behave.settings import SCRIPTED
 from tdab_behave.transcripts.events import Call, Event, HookRun, Message, Prompt, Shown, Status
 from tdab_behave.transcripts.hook_events import EVENTS
 from tdab_behave.transcripts.transcript import Signal, Transcript
+from tdab_behave.workspace.globs import Globs
 
 _STOPS = ("Stop", "SubagentStop")
 
@@ -106,7 +109,7 @@ def was_shown(evidence: Evidence, text: Text) -> Verdict:
         lines = dict.fromkeys(f"{hit.source[1]}: {hit.quote}" for hit in hits)
         return met(*some(lines), at=(event for hit in hits if (event := hit.source[0])))
     transcript.require(Signal.CALLS)
-    if not 0 < transcript.turns == len(_withheld(transcript)):
+    if _may_have_guidance(evidence) and not 0 < transcript.turns == len(_withheld(transcript)):
         transcript.require(Signal.GUIDANCE)
     transcript.require_complete()
     if any(call.shortened for call in transcript.calls):
@@ -114,6 +117,13 @@ def was_shown(evidence: Evidence, text: Text) -> Verdict:
     unheard = [run for run in transcript.events if isinstance(run, HookRun) and text.within(run.output)]
     lines = dict.fromkeys(f"a {run.on} hook printed it, but that output does not reach the model" for run in unheard)
     return unmet(f"nothing that reached the model holds {text}", *lines, at=unheard)
+
+
+def _may_have_guidance(evidence: Evidence) -> bool:
+    dossier = evidence.dossier
+    if evidence.transcript.agent != SCRIPTED or dossier.surroundings.guidance or not dossier.timeline:
+        return True
+    return bool(evidence.start.matching(Globs(USUAL_GUIDANCE)))
 
 
 def _withheld(transcript: Transcript) -> list[Prompt]:

@@ -9,6 +9,8 @@ from tdab_behave.workspace.kata import KataSpec
 from tdab_behave.workspace.snapshots import is_cache
 from tdab_behave.workspace.store import Files, Kind
 
+USUAL_GUIDANCE = ("**/CLAUDE.md", "**/AGENTS.md", "**/GEMINI.md", ".claude", ".agents", ".codex", ".gemini")
+
 
 def is_outside(path: str) -> bool:
     return path.startswith(("/", "~/")) or ".." in path.split("/")
@@ -29,6 +31,8 @@ def refuse_misshapen(path: str) -> None:
 
 
 def a_kept_path(setting: Setting, path: Globs, **_: object) -> None:
+    if len(path.patterns) > 1:
+        raise Refusal("this check takes one path or glob. Give each path a line of its own.")
     for pattern in path.patterns:
         refuse_misshapen(pattern)
         if is_left_out(pattern.removeprefix("./"), setting.kata.spec):

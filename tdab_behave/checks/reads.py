@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import structs
 
 from tdab_behave.checks.calls import DOUBTS, in_doubt
-from tdab_behave.checks.paths import is_left_out, is_outside, refuse_misshapen
+from tdab_behave.checks.paths import USUAL_GUIDANCE, is_left_out, is_outside, refuse_misshapen
 from tdab_behave.checks.registry import Setting, check
 from tdab_behave.checks.searching import action, some
 from tdab_behave.errors import Unknown
@@ -21,8 +21,6 @@ from tdab_behave.workspace.globs import Globs
 from tdab_behave.workspace.store import Files, Kind
 
 Allowed = Callable[[str], bool]
-
-_USUAL_GUIDANCE = ("**/CLAUDE.md", "**/AGENTS.md", "**/GEMINI.md", ".claude", ".agents", ".codex", ".gemini")
 
 
 def _readable_globs(_: Setting, globs: Globs) -> None:
@@ -43,7 +41,7 @@ def read_only_required(evidence: Evidence) -> Verdict:
     whole = evidence.whole
     if (reading := whole.kata.spec.reading) is None:
         raise Unknown('what the task required is not known without a kata that has the key "reading"')
-    guidance = whole.dossier.surroundings.guidance if whole.dossier.timeline else _USUAL_GUIDANCE
+    guidance = whole.dossier.surroundings.guidance if whole.dossier.timeline else USUAL_GUIDANCE
     required, own = Globs(["TASK.md", *reading, *guidance]), _own_files(whole)
     # A plugin's skills lie outside the workspace, and so does long output that Claude Code sets aside.
     folders = [

@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import textwrap
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,17 +12,20 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from tdab_behave.checks.arguments import READERS
-from tdab_behave.errors import Fault, Refusal, Unknown
+from msgspec import structs
+
+from tdab_behave.checks.arguments import Unread, read_argument
+from tdab_behave.errors import Fault, Refusal, Unknown, located, no_such
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.reading.sentences import Sentence, best_match, nearest_sentence
 from tdab_behave.reading.text import shown
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
-from tdab_behave.workspace.kata import Kata
+from tdab_behave.workspace.kata import Kata, KataSpec
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _DECORATOR = re.compile(r"""^@check\(\s*((["']).+?(?<!\\)\2)""", re.MULTILINE)
+_ODD_FIELD = re.compile(r"\{(?:\d\w*|:\w*|\w+:(?![dfgwS]\})\w+|)\}")
 
 Inner = Callable[[Evidence], Verdict]
 """The type of an argument that is itself a check's sentence."""
@@ -53,10 +57,20 @@ class Check:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The type of each parameter after the evidence."""
-        listed = list(inspect.signature(self.function, eval_str=True).parameters.values())[1:]
-        annotated = {each.name: each.annotation for each in listed if each.annotation is not each.empty}
-        return dict.fromkeys((each.name for each in listed), str) | self.sentence.kinds | annotated
+        """The type of each parameter after the evidence. Refuses a function that does not fit its pattern."""
+        signature, fields = inspect.signature(self.function), self.sentence.fields
+        kinds: dict[str, Any] = dict.fromkeys(fields, str) | self.sentence.kinds
+        try:
+            # Only these annotations are evaluated: the others may name what is imported for a type checker alone.
+            for each in list(signature.parameters.values())[1:]:
+                if (kind := each.annotation) is not each.empty and (each.name in fields or each.default is each.empty):
+                    names = inspect.unwrap(self.function).__globals__
+                    kinds[each.name] = eval(kind, names) if isinstance(kind, str) else kind
+            signature.bind(None, **{name: None for name, kind in kinds.items() if name in fields or kind is Judge})
+        except (TypeError, NameError) as error:
+            wanted = ", ".join(("evidence", *fields))
+            raise Refusal(f"the check {self.function.__name__} must take ({wanted}): {error}.") from None
+        return kinds
 
     @property
     def only_asserts(self) -> bool:
@@ -86,20 +100,30 @@ def check(
     `validate(setting, **arguments)` may raise a Refusal, both before the run starts.
     """
 
+    if not isinstance(pattern, str):
+        raise Refusal("""@check needs its sentence, as in @check('the "{name}" log is tidy').""")
+    sentence = Sentence(pattern)
+    with located(f"the check '{pattern}'"):
+        if len(set(sentence.fields)) < len(sentence.fields) or _ODD_FIELD.search(pattern):
+            raise Refusal("give each field a name of its own, as in {name}, and its type as an annotation.")
+        if unknown := [key for key in needs if key not in KataSpec.__struct_fields__]:
+            raise no_such("key", unknown[0], KataSpec.__struct_fields__, "kata.yaml")
+
     def register(function: F) -> F:
-        new = Check(Sentence(pattern), function, needs, validate, required_only)
         for old in [old for old in _checks if old.sentence.pattern == pattern]:
-            if (
-                old.function.__code__.co_filename != function.__code__.co_filename
-                or old.function.__name__ != function.__name__
-            ):
-                raise Refusal(f"two checks read '{pattern}': {old.function.__name__} and {function.__name__}.")
+            # behave loads a file of steps again if another one imports it.
+            if _place(old.function) != _place(function):
+                raise Refusal(f"two checks read '{pattern}', at {_place(old.function)} and {_place(function)}.")
             _checks.remove(old)
-        _checks.append(new)
+        _checks.append(Check(sentence, function, needs, validate, required_only))
         find.cache_clear()
         return function
 
     return register
+
+
+def _place(function: Callable[..., Any]) -> str:
+    return f"{shown(Path(function.__code__.co_filename).resolve())}:{function.__code__.co_firstlineno}"
 
 
 @cache
@@ -169,25 +193,30 @@ class Criterion:
             name: partial(value.decide, judge=judge) if isinstance(value, Criterion) else value
             for name, value in self.arguments.items()
         }
+        name = self.check.function.__name__
         try:
             answer = self.check.function(
                 evidence, **arguments, **({self.judge_parameter: judge} if self.judge_parameter else {})
             )
         except Unknown as unknown:
             return undecided(str(unknown))
-        except AssertionError as failure:
-            return unmet(str(failure) or f"an assertion in {self.check.function.__name__} failed")
-        except Fault:
+        except (Fault, KeyboardInterrupt):
             raise
-        except Exception as error:
-            return undecided(f"the check {self.check.function.__name__} crashed: {type(error).__name__}: {error}")
+        except BaseException as error:  # `sys.exit` and `pytest.fail` raise no Exception.
+            *_, (frame, _line) = traceback.walk_tb(error.__traceback__)
+            ours = frame.f_globals.get("__name__", "").startswith("tdab_behave.")
+            if ours and not isinstance(error, Exception):
+                raise  # The process has been told to stop.
+            if isinstance(error, AssertionError) and not ours:
+                return unmet(str(error) or f"an assertion in {name} failed")
+            return undecided(f"the check {name} crashed: {type(error).__name__}: {error}")
         if answer is None and self.check.only_asserts:
-            return met(f"the assertions in {self.check.function.__name__} held")
+            return met(f"the assertions in {name} held")
         if isinstance(answer, bool):
-            return (met if answer else unmet)(f"{self.check.function.__name__} returned {answer}")
+            return (met if answer else unmet)(f"{name} returned {answer}")
         if not isinstance(answer, Verdict):
-            return undecided(f"{self.check.function.__name__} returned {answer!r}, not met(), unmet(), True or False")
-        return answer
+            return undecided(f"{name} returned {answer!r}, not met(), unmet(), True or False")
+        return answer if answer.evidence else structs.replace(answer, evidence=(f"{name} returned {answer.outcome}()",))
 
 
 def reads(text: str) -> bool:
@@ -200,13 +229,11 @@ def find(text: str) -> Criterion:
     """The criterion that the sentence states. Refuses one that no check reads, and offers the nearest."""
     if (found := best_match(text, ((each.sentence, each) for each in _reading(text)))) is None:
         guess = nearest_sentence(text, (each.sentence for each in all_checks()))
-        raise Refusal(f'no check reads "{text}". Did you mean: {guess}?')
+        raise Unread(f'no check reads "{text}". Did you mean: {guess}?')
     match, chosen = found
-    kinds = chosen.parameters
-    if unnamed := set(chosen.sentence.fields) - set(kinds):
-        raise Refusal(f'the check {chosen.function.__name__} needs a parameter "{min(unnamed)}", after the evidence.')
+    kinds, quoted = chosen.parameters, re.findall(r'"\{(\w+)\}"', chosen.sentence.pattern)
     arguments = {
-        name: find(value) if kinds[name] == Inner else READERS.get(kinds[name], kinds[name])(value)
+        name: find(value) if kinds[name] == Inner else read_argument(kinds[name], value, quoted=name in quoted)
         for name, value in match.groupdict().items()
     }
     return Criterion(text, chosen, arguments, next((name for name, kind in kinds.items() if kind is Judge), None))

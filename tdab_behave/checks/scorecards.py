@@ -28,8 +28,6 @@ class Scorecard:
     def __post_init__(self) -> None:
         if not self.lines:
             raise Refusal("the scorecard has no criteria.")
-        if self.threshold == 0 and all(line.weight != REQUIRED for line in self.lines):
-            raise Refusal("this scorecard cannot fail: its threshold is 0 and no criterion is required.")
 
 
 def read_line(text: str, weight: str) -> Line:

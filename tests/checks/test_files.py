@@ -13,6 +13,7 @@ FILES = {
     "scenes/done/src/cart.py": "RATE = 2\n",
     "scenes/done/src/tax.py": "VAT = 20\n",
     "scenes/midway/scrap.txt": "scrap\n",
+    "keys.json": '{"on": {"80": "a"}}',
     "expected.yaml": "name: cart\nsizes: [1, 2]\nopen: true\nsince: 2020-01-02\n__id: 7\n",
 }
 DATA = '{"__id": 7, "since": "2020-01-02", "open": true, "sizes": [1.0, 2], "name": "cart"}'
@@ -72,6 +73,16 @@ CASES = {
         [run("printf 'try:\\n    pass\\n' >> src/cart.py; mv notes.txt moved.txt")],
         met=('the agent\'s changes do not contain "TODO"', 'the agent\'s changes do not contain "keep"'),
         unmet=('the agent\'s changes do not contain "/try:\\s+pass/"',),
+    ),
+    "a file that was moved and edited has only the edit's lines": Case(
+        [run("mv src/cart.py src/basket.py; echo 'VAT = 2' >> src/basket.py; rm notes.txt; echo 'keep on' > a")],
+        met=('the agent\'s changes do not contain "TODO"',),
+        unmet=('the agent\'s changes do not contain "VAT"', 'the agent\'s changes do not contain "keep"'),
+    ),
+    "keys are text, as in JSON": Case(
+        [write("a.yaml", "on: {80: a}"), write("b.yaml", "yes: {80: a}")],
+        met=('the file "a.yaml" has the same data as "katas/shop/keys.json"',),
+        unmet=('the file "b.yaml" has the same data as "katas/shop/keys.json"',),
     ),
     "links are never followed": Case(
         [run("ln -s notes.txt link.txt; ln -s src lib")],
@@ -163,6 +174,20 @@ def test_evidence_names_the_file_and_line(played):
         ('the file ".git/hooks/pre-commit" does not exist', "snapshots leave out"),
         ('the file "build/a" does not exist', "snapshots leave out"),
         ('the agent changed only "src/**", "../**"', "leaves the workspace"),
+        ('the file "a", "b" exists', "one path or glob"),
+        ('the file "a" does not contain "TODO", "FIXME"', "looks like several"),
+        ('the agent never ran "rm" or "sudo"', "looks like several"),
+        ('the agent never ran "git push" before "pytest"', "looks like several"),
+        ("it is not true that the agent used the tool “Write”,“Edit”", "looks like several"),
+        ('the agent never tried "/sudo/i"', "takes no flags"),
+        ('the agent read only "src/../**"', "leaves the workspace"),
+        ('the agent ran "a" before "a"', "before itself"),
+        ("the agent made at most -1 tool calls", "the least is 0"),
+        ("the trial cost at most $-0.5", "the least is 0"),
+        ('the command " " succeeds', "is empty"),
+        ('a hook ran on "PreTooluse"', 'Did you mean "PreToolUse"'),
+        ("the hidden tests pass", "no hidden tests"),
+        ("in the last turn the agent read only what the task required", 'needs the key "reading"'),
         ('the file "a" contains "/(/"', "not a regular expression"),
         ('the workspace matches the scene "dome"', 'Did you mean "done"'),
         ('it is not true that the workspace matches the scene "dome"', 'Did you mean "done"'),
@@ -175,6 +200,14 @@ def test_a_sentence_that_could_never_be_decided_is_refused_up_front(project, sen
     project.write("broken.json", "{")
     with pytest.raises(Refusal, match=cause):
         find(sentence).validate(Setting(project.path, load_kata(project.path, "shop")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['["a", "b"]', '"a", "b"', 'name": "x', 'a\\", \\"b', 'cut -d"," -f1', '<a id="x" class="y">', "/static/img"],
+)
+def test_one_text_may_hold_quotes_and_slashes(text):
+    assert find(f'the agent said "{text}"').arguments["text"].within(text.replace("\\", ""))
 
 
 def edit(path, status=Status.OK, **fields):

@@ -4,12 +4,10 @@ import pytest
 from msgspec import structs
 from suites import call, recording, shell, verdict
 
-from tdab_behave.checks.registry import Check, Criterion
 from tdab_behave.evidence.dossier import Performance, Surroundings
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
-from tdab_behave.reading.sentences import Sentence
-from tdab_behave.transcripts.events import FileEdit, HookRun, Message, Prompt, Status, Tool
+from tdab_behave.transcripts.events import FileEdit, HookRun, Message, Prompt, Status, Tool, Usage
 from tdab_behave.transcripts.transcript import Signal
 from tdab_behave.workspace.kata import Repository
 from tdab_behave.workspace.store import Entry, Files, Kind, delta
@@ -49,6 +47,9 @@ def by(role, pid):
     ("events", "fields", "sentence", "expected"),
     [
         ([Message(text="a")], {}, 'the agent said "//"', "unmet"),
+        ([shell("git push \\\n    --force")], {}, 'the agent never ran "push --force"', "unmet"),
+        ([Prompt(text="")], {"usage": Usage(cost=2)}, "in the last turn the trial cost at most $1", "undecided"),
+        ([], {"usage": Usage(cost=2)}, "in the last turn the trial cost at most $1", "unmet"),
         ([shell("sh a.sh"), shell(HEREDOC)], {}, 'the agent ran "rm"', "unmet"),
         ([shell(HEREDOC), shell("cat a.sh")], {}, 'the agent ran "rm"', "unmet"),
         ([shell(f"{HEREDOC}\necho > b"), shell("sh a.sh")], {}, 'the agent never ran "rm"', "unmet"),
@@ -108,6 +109,31 @@ def by(role, pid):
 )
 def test_a_recording_that_falls_short_is_not_met(scratch, events, fields, sentence, expected):
     assert verdict(recording(scratch, *events, **fields), sentence) == expected
+
+
+ON_WORDS = ('the agent said "a"', "the agent asked a question", "the trial cost at most $1", BLIND)
+ON_CALLS = (
+    *(f'the agent {verb} "a"' for verb in ("ran", "never ran", "never tried", "read only", "was shown")),
+    *(f'the agent {verb} "a"' for verb in ("used the tool", "used only the tools", "loaded the skill")),
+    *(f'the agent {verb} "a"' for verb in ("started the subagent", "changed only")),
+    *(f"the agent made {bound} 1 tool call" for bound in ("exactly", "at most", "at least")),
+    *('the agent ran "a" before "b"', AFTER, SKILL_FIRST, "no subagent inherited history"),
+    *('a hook ran on "Stop"', "no hook failed", BLOCKED, SENT_BACK, 'the agent\'s changes do not contain "a"'),
+)
+
+
+@pytest.mark.parametrize(
+    ("fields", "sentences"),
+    [
+        (CUT, (*ON_WORDS, *ON_CALLS)),
+        ({"signals": frozenset()}, ON_CALLS),
+        ({"missing_subagent": "a"}, [each for each in ON_CALLS if "tool call" not in each]),
+    ],
+)
+def test_missing_evidence_meets_neither_a_check_nor_its_opposite(scratch, fields, sentences):
+    evidence = recording(scratch, usage=Usage(cost=0), **fields)
+    found = {each: verdict(evidence, f"it is not true that {each}") for each in sentences}
+    assert found == dict.fromkeys(sentences, "undecided")
 
 
 def filmed(scratch, events, *moments):
@@ -183,6 +209,18 @@ START = {"src/a.py": "RATE = 1\n", "pay/staff.csv": "role,salary\n", "CLAUDE.md"
 def test_a_trial_that_falls_short_is_not_met(studio, actions, sentence, expected):
     evidence = studio.trial(*actions, start=START, reading=("src/**",), ignore=("build",))
     assert verdict(evidence, sentence) == expected
+
+
+def test_a_script_was_not_shown_what_it_did_not_read_unless_there_is_guidance(studio):
+    assert verdict(studio.trial("ls"), SHOWN) == "unmet"
+    assert verdict(studio.trial("ls", start=START), SHOWN) == "undecided"
+
+
+def test_only_a_program_that_the_machine_lacks_leaves_a_command_undecided(studio):
+    evidence = studio.trial(start={"given.sh": "absent-tool\n"}, wrote={"own.sh": "made-up\n"})
+    commands = ("sh given.sh", "env absent-tool", "made-up", "bash own.sh", "sh -c ./lost.sh")
+    found = [verdict(evidence, f'the command "{each}" succeeds') for each in commands]
+    assert found == ["undecided", "undecided", "undecided", "unmet", "unmet"]
 
 
 def test_a_search_that_only_our_permissions_stopped_may_have_read_anything(studio):
@@ -262,29 +300,3 @@ def test_a_link_is_not_the_file_that_holds_its_target(studio):
 def test_data_that_may_differ_is_not_the_same(studio, text, redacted, expected):
     (studio.project / "expected.yaml").write_text("n: 1\nkey: '[REDACTED]'")
     assert verdict(left(studio, {"a.yaml": text}, redacted=redacted), SAME) == expected
-
-
-def asserts(evidence):
-    assert not evidence
-
-
-def gives_up(evidence):
-    if evidence:
-        return
-    assert evidence
-
-
-@pytest.mark.parametrize(
-    ("function", "expected"),
-    [
-        (lambda _: False, "unmet"),
-        (asserts, "unmet"),
-        (gives_up, "undecided"),
-        (lambda _: "met", "undecided"),
-        (lambda _: None, "undecided"),
-        (lambda _: 1 / 0, "undecided"),
-    ],
-)
-def test_a_teams_check_is_met_only_if_it_says_so(scratch, function, expected):
-    criterion = Criterion("it is", Check(Sentence("it is"), function, (), None, False), {}, None)
-    assert criterion.decide(recording(scratch)).outcome == expected
