@@ -90,6 +90,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
     def _perform(self) -> int:
         # Not all of `userdata`: what a team keeps there in behave's settings is its own, whatever the names.
         defines = dict(self.config.userdata_defines or ())
+        if any(word.startswith(("-j", "--jobs", "--parallel")) for word in self._arguments):
+            defines.setdefault("jobs", str(self.config.jobs))
         project, settings = self._programme.settings(defines)
         hidden = [*self._programme.hidden(), *([Path(settings.out).expanduser().absolute()] if settings.out else [])]
         trials = not (self.config.dry_run or self._programme.replayed)

@@ -1,9 +1,12 @@
 """What behave documents still holds under our runner."""
 
 import json
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
+
+from tdab_behave.checks.searching import MASK
 
 FEATURE = """
     @shop
@@ -182,6 +185,7 @@ def test_a_teams_steps_reach_the_workspace_the_evidence_and_our_steps(project):
         @given("a note")
         def note(context):
             (context.workspace / "note.txt").write_text("mine")
+            context.attach("image/png", b"\\x89 sk-ant-0123456789abcdefgh")
 
         @when("it works")
         def works(context):
@@ -219,7 +223,10 @@ def test_a_teams_steps_reach_the_workspace_the_evidence_and_our_steps(project):
         Scenario: nested\n{start}Then ours holds for b.txt
         """,
     )
-    run = project.behave()
+    run = project.behave("-f", "json", "-o", "out.json")
+    noted = json.loads((project.path / "out.json").read_text())[0]["elements"][0]["steps"][1]
+    [attached] = noted["embeddings"]
+    assert (attached["mime_type"], b64decode(attached["data"])) == ("image/png", b"\x89 " + MASK.encode())
     found = {
         name: (each["verdict"], [criterion["verdict"] for criterion in each["trials"][0]["criteria"]])
         for name, each in run.scenarios.items()
@@ -230,6 +237,13 @@ def test_a_teams_steps_reach_the_workspace_the_evidence_and_our_steps(project):
         "undecided": ("error", ["undecided"]),
         "nested": ("failed", ["unmet"]),
     }
+
+
+def test_behaves_own_option_for_jobs_says_how_many_trials_run_at_once(project, tmp_path):
+    (tmp_path / "desk").mkdir()
+    project.own_agent('mkdir "$1/seat" && sleep 0.1 && rmdir "$1/seat"', tmp_path / "desk", jobs=4, trials=4)
+    project.scenario('Given the kata "shop"', 'When the agent is asked "Sit."', "Then the agent changed nothing")
+    assert project.behave("-j", "1").exit_code == 0
 
 
 def test_a_hook_may_add_rows_to_an_outline(project):

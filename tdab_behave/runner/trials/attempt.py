@@ -37,6 +37,13 @@ class TrialContext(Context):  # type: ignore[misc]
                 raise
         return trial.director.evidence() if name == "evidence" else trial.director.workspace()
 
+    def attach(self, mime_type: str, data: bytes) -> None:
+        if (trial := self._runner.trial) and trial.director:
+            # A trial's process has no formatters, so this waits for the replay.
+            trial.attach(mime_type, trial.director.stage.production.redactor.content(bytes(data)))
+        else:
+            super().attach(mime_type, data)
+
 
 class Attempt:
     def __init__(self, runner: Any, order: Order, workspace: Workspace, folder: RunFolder, seed: int) -> None:

@@ -42,13 +42,23 @@ class Played(Struct):
             statement.captured.add_captured(Captured(*(plain(str(text)) for text in texts), name=name, failed=failed))
 
 
+class Attachment(Struct):
+    """What a team's code gave to `context.attach`."""
+
+    step: int
+    mime_type: str
+    hex: str
+    """Not base64, which would spell the shape of a key now and then, and be masked."""
+
+
 class Playback(Struct):
     scenario: Played
     steps: list[Played]
+    attachments: list[Attachment] = []
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Playback":
-        return cls(Played.of(scenario), [Played.of(step) for step in scenario.all_steps])
+    def of(cls, scenario: Scenario, attachments: list[Attachment]) -> "Playback":
+        return cls(Played.of(scenario), [Played.of(step) for step in scenario.all_steps], attachments)
 
     @classmethod
     def without_run(cls, steps: int, trials: Sequence[TrialRecord]) -> "Playback":
@@ -76,8 +86,11 @@ def replay(runner: Any, scenario: Scenario, record: ScenarioRecord, playback: Pl
         formatter.scenario(scenario)
         for step in steps:
             formatter.step(step)
-        for step in steps[:shown]:
+        for position, step in enumerate(steps[:shown]):
             formatter.match(step.planned)
+            for each in playback.attachments if hasattr(formatter, "embedding") else ():
+                if min(each.step, shown - 1) == position:
+                    formatter.embedding(each.mime_type, bytes.fromhex(each.hex))
             formatter.result(step)
     if failed:
         runner.context._set_root_attribute("failed", True)

@@ -14,7 +14,7 @@ from tdab_behave.records.results import CriterionRecord, TrialRecord
 from tdab_behave.runner.gherkin.step_finder import FINALLY
 from tdab_behave.runner.planning.plan import cue_of, judged_in
 from tdab_behave.runner.trials.orders import Ending
-from tdab_behave.runner.trials.playback import Playback
+from tdab_behave.runner.trials.playback import Attachment, Playback
 from tdab_behave.scoring.scorecard import REQUIRED, score
 from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
 from tdab_behave.stage.cues import Cue, Reply, Role
@@ -43,6 +43,7 @@ class Trial:
         self._tidying = False
         self._criteria: list[CriterionRecord] = []
         self._outcomes: list[Outcome] = []
+        self._attachments: list[Attachment] = []
         self._overrun: Overrun | None = None
         self._broke: Fault | None = None
         self._blamed: str | None = None
@@ -81,6 +82,9 @@ class Trial:
             if reply.outcome is not Outcome.MET:
                 raise (AssertionError if reply.outcome is Outcome.UNMET else Undecided)(_explained(reply))
 
+    def attach(self, mime_type: str, content: bytes) -> None:
+        self._attachments.append(Attachment(self._position, mime_type, content.hex()))
+
     def note(self, problem: Fault | Overrun, blamed: str | None = None) -> None:
         if isinstance(problem, Overrun):
             self._overrun = self._overrun or problem
@@ -96,7 +100,8 @@ class Trial:
         trial.abandoned = "interrupted" if self.interrupted else None
         transient, rate_limited = (broke.transient, broke.rate_limited) if broke else (False, False)
         skipped = self._scenario.status is Status.skipped and not self.interrupted
-        return Ending(trial, Playback.of(self._scenario), transient, rate_limited, self._blamed, skipped)
+        playback = Playback.of(self._scenario, self._attachments)
+        return Ending(trial, playback, transient, rate_limited, self._blamed, skipped)
 
     def _verdict(self) -> tuple[TrialVerdict, str]:
         """With the reason, where no criterion gives it."""
