@@ -25,6 +25,8 @@ def neutral_environment(python: Path, project: Path) -> dict[str, str]:
     return {name: os.environ[name] for name in _PASSED_ON if name in os.environ and neutral(os.environ[name])} | {
         "PATH": os.pathsep.join(path),
         "TERM": "dumb",
+        # In a new home, npm would ask its registry at every trial, and print a notice in some.
+        "npm_config_update_notifier": "false",
         # Python reuses a stale .pyc after an edit of the same size within one second.
         "PYTHONDONTWRITEBYTECODE": "1",
     }
