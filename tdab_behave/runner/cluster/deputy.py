@@ -28,7 +28,7 @@ from tdab_behave.runner.trials.attempt import broken
 from tdab_behave.runner.trials.forked import Forks
 from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.stage.production import Production
-from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.janitor import Janitor
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.snapshots import Scanner, remove
 from tdab_behave.workspace.store import Tree
@@ -168,31 +168,33 @@ def _reply(line: Any, key: str, message: object) -> None:
     line.send((key, pickle.dumps(message)))
 
 
-def _serve(line: Any, root: Path) -> tuple[str, Answer]:
+def _serve(line: Any, root: Path) -> None:
     key, content = line.recv()
     if not isinstance(opening := pickle.loads(content), Opening):
-        return key, Answer()
+        _reply(line, key, Answer())
+        return
     project, working_folder = (mirrored(path, root) for path in (opening.project, opening.working_folder))
     for folder in (project, working_folder):
         folder.mkdir(parents=True, exist_ok=True)
     os.chdir(working_folder)
-    with tidied(Scratch(project, confine=opening.confine, secret=[root, *map(Path, sys.argv[3:])])) as scratch:
+    scratch = Scratch(project, confine=opening.confine, secret=[root, *map(Path, sys.argv[3:])])
+    with Janitor(scratch, trials=True):
         scratch.hide(Path(opening.project))  # The worker may be on the coordinator's machine, or share its disk.
         deputy = Deputy(line, root, scratch)
         _reply(line, key, Answer())
-        return deputy.serve()
+        # Before the folders are removed, for which the run need not wait.
+        _reply(line, *deputy.serve())
 
 
 def main() -> None:
     line, root = line_to_parent(), Path(sys.argv[2]).resolve()
     keep_from_forks(line.fileno())
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with suppress(*CLOSED):
-        try:
-            key, answer = _serve(line, root)
-        finally:
-            remove(root)
-        _reply(line, key, answer)
+    try:
+        with suppress(*CLOSED):
+            _serve(line, root)
+    finally:
+        remove(root)
 
 
 if __name__ == "__main__":
