@@ -11,7 +11,6 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.scoring.verdicts import Verdict, met, undecided, unmet
 from tdab_behave.transcripts.events import Call, Tool
 from tdab_behave.transcripts.skills import SkillLoad, skills_loaded
-from tdab_behave.transcripts.transcript import Signal
 
 
 @check('the agent said "{text}"')
@@ -90,7 +89,6 @@ def loaded_skill(evidence: Evidence, skill: str) -> Verdict:
 
 
 def first_load(evidence: Evidence, skill: str) -> SkillLoad | None:
-    evidence.transcript.require(Signal.CALLS)
     return next((load for load in skills_loaded(evidence.transcript) if load.is_of(skill)), None)
 
 
