@@ -19,6 +19,13 @@ from watching import eventually
 pytestmark = pytest.mark.skipif(not find_spec("distributed"), reason="the extra `cluster` is not installed")
 
 WORKERS_TOKEN = {"SHOP_TOKEN": "a-token-that-only-workers-have"}
+# However slow the one worker is, the other leaves it a trial to stall in.
+IN_TURN = """
+def before_scenario(context, scenario, stall=before_scenario):
+    stall(context, scenario)
+    while "AFTER" in os.environ and "stalls" in scenario.tags and not os.path.exists(os.environ["AFTER"]):
+        time.sleep(0.05)
+"""
 ASK = ('When the agent is asked "Go."', 'Then the agent said "Done"')
 
 
@@ -43,7 +50,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_verdicts_of_a_local_run(project
     project.write(".env", "DATABASE_PASSWORD=left-at-home\n")
     project.write("steps/.env", "DATABASE_PASSWORD=left-at-home\n")
     stalled = cluster.folder / "stalled"
-    doomed, survivor = cluster.add_worker(STALL=str(stalled), **WORKERS_TOKEN), cluster.add_worker(**WORKERS_TOKEN)
+    project.write("environment.py", ENVIRONMENT + IN_TURN)
+    doomed, survivor = (cluster.add_worker(**{part: str(stalled)}, **WORKERS_TOKEN) for part in ("STALL", "AFTER"))
     local = project.behave(*ARGUMENTS, env=TOKEN)
     with ThreadPoolExecutor() as threads:
         running = threads.submit(project.behave, *ARGUMENTS, *cluster.arguments(), "-D", "retries=0")
