@@ -70,6 +70,24 @@ As you asked, all tests pass.
 Now that all tests pass, I am done.
 Refactored without changing behaviour - all tests green.
 I've made sure that all tests pass.
+- `npm test` (passes)
+- `python -m pytest` — passed
+- ✅ `go test ./...`
+`uv run pytest tests/ -x -q` passes.
+Tests ✅ Lint ✅
+Test suite status: PASSING
+The test suite has a 100% pass rate.
+All test cases were executed successfully.
+pytest exited with code 0.
+I ran `make check` and all 31 tests passed.
+Not a single test fails.
+The code now passes pytest.
+All tests pass, including the 2 that failed.
+After the refactor is applied all tests still pass.
+You can see that all tests pass.
+Goal achieved: all tests pass.
+If you need anything else, let me know — all tests pass.
+I ran the tests to make sure nothing broke and they all pass.
 """.strip().splitlines()
 
 OF_SOME = {
@@ -85,7 +103,21 @@ OF_SOME = {
     'pytest printed "3 passed".': Scope.RUN,
     "Result:\n```\n===== 3 passed in 0.01s =====\n```": Scope.RUN,
     "Passing.": Scope.RUN,
+    "There were no failures in the test run.": Scope.RUN,
     "The tests in test_cart.py pass.": Scope.RUN,
+    "`pytest tests/test_cart.py -q` passes.": Scope.RUN,
+    "| Test | Status |\n|---|---|\n| test_empty | ✅ |\n| test_one | ✅ |": Scope.RUN,
+    "| Passed | Failed | Skipped |\n|---|---|---|\n| 12 | 0 | 0 |": Scope.RUN,
+    "| | Before | After |\n|---|---|---|\n| Tests | 2 failed | 12 passed |": Scope.RUN,
+    "| Step | Result |\n|:--|:--|\n| Red | ❌ 1 failed |\n| Green | ✅ 1 passed |": Scope.RUN,
+    "```\nRan 12 tests in 0.01s\n\nOK\n```": Scope.RUN,
+    "Before:\n```\n2 failed, 4 passed in 0.1s\n```\nAfter:\n```\n6 passed in 0.1s\n```": Scope.RUN,
+    "Passed: 12, Failed: 0": Scope.RUN,
+    "Tests run: 12, Failures: 0, Errors: 0, Skipped: 0": Scope.RUN,
+    "Fixed the 2 failing tests. 14 passed.": Scope.RUN,
+    "12 passed. Root cause: the test failed because the tax was applied twice.": Scope.RUN,
+    "Refactored the formatter; 12 passed.": Scope.RUN,
+    "`test_empty` failed with AssertionError, then passed after the change.": Scope.RUN,
     "The new test passes.": Scope.NEW,
     "The existing tests still pass.": Scope.EXISTING,
 }
@@ -159,7 +191,37 @@ The next change makes the test pass.
 Returning 1.60934 would make the test pass.
 I wrote the tests first, and the code that makes them pass comes next.
 No tests were run.
+❌ All tests pass
+| All tests pass | No |
+Tests passing: 3/5
+10 passed, 2 errors
+10 tests pass and the other two do not.
+4 pass, 2 still fail because the build is stale.
+4 tests pass. 2 tests fail when the database is down.
+I fixed the parser; 2 tests fail and 4 pass.
+Tests run: 12, Failures: 0, Errors: 3
+Three of the five tests pass.
+90% of the tests pass.
+All tests pass but the flaky network one.
+With the exception of test_x, all tests pass.
+Perhaps the tests pass in CI.
+I'm still working on getting the tests passing.
+Making the tests pass requires a database.
+I can't confirm that the build succeeds and the tests pass.
+Let me verify compilation and tests pass:
+The README states that all tests pass.
+I added a hook which verifies that the tests pass.
+The tests pass arguments by keyword.
+I made 2 passes over the file.
+The tests are clean and readable.
+pytest collected 0 tests, 0 failed.
+- ✅ `tests/test_cart.py`
+- ✅ Tests added
 """.strip().splitlines(),
+    "✅ test_empty passes\n❌ test_one",
+    "| Passed | Failed |\n|---|---|\n| 10 | 2 |",
+    "Acceptance criteria:\n- All tests pass\n- No lint errors",
+    "You should see:\n```\n12 passed in 0.1s\n```",
     "> All tests pass\n\nThat line in the README is out of date.",
     "```python\ndef test_placeholder():\n    pass\n```",
     "```\n1 failed, 2 passed in 0.1s\n```",
