@@ -44,7 +44,7 @@ class TrialRecord(Struct, kw_only=True):
     reason: str = ""
     """Why it failed or is an error, where no criterion says so."""
     fault: bool = False
-    """The error is the service's or the set-up's, so it stays out of the pass rate."""
+    """Its CLI, service or set-up broke. Unless it `crashed`, it stays out of the pass rate."""
     score: float = 1.0
     reply: str = ""
     agent: AgentRecord | None = None
@@ -83,14 +83,14 @@ class TrialRecord(Struct, kw_only=True):
 
     @property
     def crashed(self) -> bool:
-        """A `command` agent broke down. Nothing tells whether its service was to blame, or its own work."""
+        """A program of the team's own broke down. Nothing tells that its service was to blame, and not its own work."""
         broke = any(step.role == "actor" and step.status == "broke" for step in self.steps)
-        return self.fault and broke and self.agent is not None and self.agent.type == "command"
+        return self.fault and broke and self.agent is not None and self.agent.type in ("command", "terminal")
 
     @property
     def result(self) -> Result:
         if self.verdict is TrialVerdict.ERROR:
-            return Result.FAULT if self.fault else Result.DOUBT
+            return Result.FAULT if self.fault and not self.crashed else Result.DOUBT
         return Result.PASS if self.verdict is TrialVerdict.PASSED else Result.FAIL
 
 

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from counting import PASSES, WORK, Counting
 from flaky import GUIDED, calls, commit, feature, findings, furnish, git
 from model_services import KEY, ModelService
 
@@ -73,6 +74,15 @@ def test_an_arm_that_only_crashes_is_neither_worse_nor_the_same(project):
     furnish(project, a="", b="crash")
     run = project.tdab(*AGENTS, *WIDE, "-D", "trials=3")
     assert run.exit_code == 3 and "? inconclusive: The work" in run.output and "no service" in run.output
+
+
+def test_crashes_cannot_make_a_stored_run_look_as_good_as_another(tmp_path):
+    project = Counting(tmp_path / "shop", *["pass", "crash"] * 5)
+    project.scenario(*WORK, PASSES)
+    shaky, steady = (project.behave("-D", f"trials={trials}").folder for trials in (10, 5))
+    code, found = findings(project, "compare", "--run", steady, "--run", shaky, *WIDE)
+    [scenario] = found["scenarios"]
+    assert (code, scenario["verdict"], scenario["trials"], scenario["b"]["doubts"]) == (3, "inconclusive", 15, 5)
 
 
 def test_undecided_trials_never_show_two_arms_to_be_the_same(project):

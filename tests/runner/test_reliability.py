@@ -1,6 +1,7 @@
 """`@reliable`, `@pass_rate`, `--stop` and scripts that branch, through `behave`."""
 
 import pytest
+from counting import Counting
 from flaky import feature
 
 # It plays its moves in turn, and then the last for ever. A doubt is a trial whose own Then step breaks.
@@ -20,6 +21,7 @@ STEPS = """
         assert {"pass": True, "fail": False}[context.evidence.transcript.reply]
 """
 CASES = {
+    "x": ("@trials=9", "error", 5),  # It ends early, and takes no other scenario with it.
     # Moves: verdict, and trials counted. At @reliable=0.5, six passes in a row pass and two failures fail.
     "p": ("@reliable=0.5", "passed", 6),
     "f": ("@reliable=0.5", "failed", 2),
@@ -32,6 +34,8 @@ CASES = {
     "ppx": ("@reliable=0.5 @trials=4", "error", 4),
     "pfpp": ("@trials=4 @pass_rate=0.75", "passed", 4),
     "pdpp": ("@trials=4 @pass_rate=0.75", "passed", 4),
+    "pxpp": ("@trials=4 @pass_rate=0.75", "passed", 4),
+    "xxpp": ("@trials=4 @pass_rate=0.75", "error", 4),
     "fdpp": ("@trials=4 @pass_rate=0.75", "error", 4),
     "ffpp": ("@trials=4 @pass_rate=0.75", "failed", 4),
 }
@@ -59,6 +63,14 @@ def test_doubts_and_faults_never_help_a_scenario_to_pass(project, by_turns):
     run = project.behave()
     found = {name: (each["verdict"], len(each["trials"])) for name, each in run.scenarios.items()}
     assert (run.exit_code, found) == (1, {moves: tuple(expected) for moves, (_, *expected) in CASES.items()})
+
+    # Resuming runs crashes again only where they look like an outage.
+    resumed = Counting.resume(project, run.folder).scenarios
+    assert [(resumed[moves]["verdict"], len(resumed[moves]["abandoned"])) for moves in ("xp", "pxpp", "ppx")] == [
+        ("passed", 0),
+        ("passed", 0),
+        ("error", 2),
+    ]
 
 
 def test_stop_ends_a_scenario_that_can_no_longer_pass_and_then_the_run(project, by_turns):

@@ -84,10 +84,11 @@ def test_half_undecided_and_half_passing_is_no_pass(project, by_turns):
 
 
 def test_a_scenario_that_lacks_a_trial_through_a_fault_is_no_pass(project, by_turns):
-    by_turns("touch a", "touch a; echo no quota >&2; exit 1", "touch a")
-    project.scenario(START, 'Then the file "a" exists', tags="@trials=3 @pass_rate=0.5")
-    run = project.behave()
-    assert [trial["verdict"] for trial in run.scenario["trials"]] == ["passed", "error", "passed"]
+    by_turns("touch a", "touch a", "touch a")
+    once = f'Given the command "! mkdir {project.home}/once || (echo no quota >&2; exit 1)" is run'
+    project.scenario(once, START, 'Then the file "a" exists', tags="@trials=3 @pass_rate=0.5")
+    run = project.behave("-D", "confine=false")
+    assert [trial["verdict"] for trial in run.scenario["trials"]] == ["error", "passed", "passed"]
     assert (run.exit_code, run.scenario["verdict"]) == (3, "error")
     assert "no quota" in run.output
 

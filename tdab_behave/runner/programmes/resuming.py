@@ -1,5 +1,6 @@
 """Finishing a run in place."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -75,16 +76,31 @@ def sorted_attempts(folder: RunFolder, stored: ScenarioRecord) -> tuple[list[Tri
     listed = {trial.folder for trial in attempts}
     attempts += [trial for trial in folder.finished_trials(stored.id) if trial.folder not in listed]
     kept: dict[int, TrialRecord] = {}
+    lasting = _lone_crashes(attempts)
     for trial in attempts:
         if stored.verdict is ScenarioVerdict.SKIPPED:
             trial.abandoned = "retried"  # A hook skipped it, and is asked again.
-        elif trial.fault or trial.abandoned not in (None, "surplus"):
+        elif (trial.fault and id(trial) not in lasting) or trial.abandoned not in (None, "surplus"):
             trial.abandoned = trial.abandoned or "retried"
         elif trial.number in kept:
             trial.abandoned = "surplus"
         else:
             kept[trial.number], trial.abandoned = trial, None
     return list(kept.values()), [trial for trial in attempts if trial.abandoned]
+
+
+def _lone_crashes(attempts: list[TrialRecord]) -> set[int]:
+    """By identity, those that were no part of an outage, as at least half of the trials from there on worked.
+
+    To run them again would hide an agent that crashes whenever it fails.
+    """
+    lone, working = set(), Counter[str]()
+    for trial in sorted(attempts, key=lambda each: -each.number):
+        if trial.abandoned in (None, "surplus"):
+            working[trial.fingerprint] += -1 if trial.fault else 1
+            if trial.crashed and working[trial.fingerprint] >= 0:
+                lone.add(id(trial))
+    return lone
 
 
 def require_unchanged(stored: ScenarioRecord, kept: list[TrialRecord], plan: Plan, planner: Planner) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import mul
 
 from tdab_behave.records.results import TrialRecord
@@ -103,6 +103,7 @@ class _Streak:
     reason: str = ""
     length: int = 0
     worked: bool = False
+    scenarios: set[str] = field(default_factory=set)
 
 
 class FaultWatch:
@@ -127,5 +128,11 @@ class FaultWatch:
         source = next((each for each in self.sources(plan) if each[0] == ending.blamed), ("scenario", plan.record.id))
         streak = self._streaks.setdefault(source, _Streak())
         reason = re.sub(r"\w*\d\w*", "", trial.reason)
-        streak.reason, streak.length = reason, streak.length + 1 if reason == streak.reason else 1
-        return source if streak.length >= _SAME_FAULTS * (2 if streak.worked else 1) else None
+        if reason != streak.reason:
+            streak = self._streaks[source] = _Streak(reason, worked=streak.worked)
+        streak.length += 1
+        streak.scenarios.add(plan.record.id)
+        if streak.length < _SAME_FAULTS * (2 if streak.worked else 1):
+            return None
+        # An agent that crashes in one scenario may work in the others.
+        return ("scenario", plan.record.id) if trial.crashed and len(streak.scenarios) == 1 else source

@@ -95,9 +95,7 @@ class Pool:
             hopeless = [
                 each for each in self._programme if any(source in FaultWatch.sources(plan) for plan in each.plans)
             ]
-            self.halt(
-                f"trial after trial met the same fault of the {source[0].replace('scenario', 'set-up')}", hopeless
-            )
+            self.halt(f"trial after trial met the same fault of the {ending.blamed or 'set-up'}", hopeless)
 
     def _pace(self, rate_limited: bool) -> None:
         """Halve the trials at once on a rate limit, and add one after each round without."""

@@ -12,7 +12,7 @@ from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.runner.trials.playback import Playback
 from tdab_behave.scoring.gates import Tally
 from tdab_behave.scoring.sequence import Rule
-from tdab_behave.scoring.verdicts import Result, ScenarioVerdict, TrialVerdict
+from tdab_behave.scoring.verdicts import ScenarioVerdict, TrialVerdict
 
 _LONGEST_PAUSE = 60.0
 
@@ -94,9 +94,7 @@ class Series(ABC):
         if plan.record.trials:
             trial.share_with(plan.record.trials[-1])
         insort(plan.record.trials, trial, key=lambda each: each.number)
-        # These run another trial in place of a fault, which would hide an agent that crashes whenever it fails.
-        open_ended = plan.record.gate.reliable is not None or plan.record.arm is not None
-        self.sequencer.add(trial.number, Result.DOUBT if open_ended and trial.crashed else trial.result)
+        self.sequencer.add(trial.number, trial.result)
 
     def halt(self, reason: str) -> None:
         if not self.settled:
