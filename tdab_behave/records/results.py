@@ -162,6 +162,8 @@ class Member(Struct, frozen=True):
     skipped: bool
     digests: dict[str, str]
     """Of each part of its fingerprint, and of its gate."""
+    paid: int = 0
+    """How many trials that may cost money it needs, by which the run's caps are shared out."""
 
 
 class RunRecord(Struct, kw_only=True):
@@ -187,6 +189,8 @@ class RunRecord(Struct, kw_only=True):
     troubled: bool = False
     """A hook outside any trial has failed, though no scenario has."""
     shard: str | None = None
+    share: float = 1.0
+    """Of a shard: how much of `budget` and of `max_trials` is its own."""
     suite: dict[str, Member] = {}
     """Of a shard: every selected scenario by id, the other shards' too."""
     features: list[FeatureRecord] = []

@@ -52,6 +52,13 @@ def test_by_default_a_run_stops_within_ten_dollars_and_resumes_under_a_higher_bu
     assert "The budget is $15, of which $9.00 is spent" in rest.output
 
 
+def test_shards_spend_one_budget_between_them(project, serve):
+    service = serve("Done.", profile={"price": DOLLAR_AN_ANSWER}, budget=4)
+    Counting.feature(project, {f"Work {number}": [*WORK, DONE] for number in range(4)}, "@trials=2")
+    shards = [project.behave("-D", f"shard={number}/2") for number in (1, 2)]
+    assert ([each.exit_code for each in shards], sum(map(spent, shards)), len(service.requests)) == ([3, 3], 4, 4)
+
+
 def test_trials_that_turn_dear_are_stopped_at_the_budget_and_that_is_not_their_failure(project, serve):
     endless = lambda _: Use("shell", {"command": "true"})  # noqa: E731
     service = serve("Done.", "Done.", endless, profile={"price": {"input": 250, "output": 0}}, retries=0)

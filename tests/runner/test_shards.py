@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from counting import PASSES, WORK, Counting
 from projects import Project
 from scale_suite import ARGUMENTS, TOKEN, verdicts, write_suite
 
@@ -32,6 +33,17 @@ def test_merged_shards_from_separate_checkouts_give_the_verdicts_of_a_local_run(
     folder = RunFolder.open(merged.folder)
     acted = [trial for scenario in folder.read().scenarios for trial in scenario.trials if trial.steps]
     assert acted and all(map(folder.holds, acted))
+
+
+def test_shards_share_the_caps_by_their_trials_and_keep_their_shares_when_resumed(tmp_path):
+    project = Counting(tmp_path / "shop", max_trials=4)
+    project.feature({f"Work {number}": [*WORK, PASSES] for number in range(4)}, "@trials=2")
+    shards = [project.behave("-D", f"shard={number}/2") for number in (1, 2)]
+    assert [len(each.scenarios) for each in shards] in ([1, 3], [3, 1], [2, 2])
+    assert ([each.exit_code for each in shards], project.starts) == ([3, 3], 4)
+    assert "of the run's caps" in shards[0].output
+    assert (project.tdab("resume", shards[0].folder, "-D", "max_trials=7").exit_code, project.starts < 8) == (3, True)
+    assert [project.tdab("resume", each.folder, "-D", "max_trials=8").exit_code for each in shards] == [0, 0]
 
 
 @pytest.fixture(scope="module")

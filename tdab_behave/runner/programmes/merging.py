@@ -122,6 +122,7 @@ def _joined(records: list[RunRecord], id: str) -> RunRecord:
         # With these, the merged run is resumed as a whole.
         arguments=(*first.arguments, "-D", "shard="),
         shard=None,
+        share=1.0,
         suite={},
         features=[features[file] for file in dict.fromkeys(each.file for each in scenarios) if file in features],
         scenarios=scenarios,

@@ -66,6 +66,10 @@ class Split:
                 record.suite.pop(plan.record.id, None)
             else:
                 record.suite[plan.record.id] = _member(plan)
+        if self._shard:
+            paid = sum(member.paid for member in record.suite.values())
+            own = sum(member.paid for id, member in record.suite.items() if self._shard.takes(id))
+            record.share = own / paid if paid else 1 / self._shard.of
 
 
 def _is_replaced(scenario: Scenario) -> bool:
@@ -76,4 +80,6 @@ def _is_replaced(scenario: Scenario) -> bool:
 def _member(plan: Plan) -> Member:
     parts = {**structs.asdict(plan.record.fingerprint), "trials": plan.record.gate}
     digests = {name: digest_of(msgspec.json.encode(part, order="sorted"))[:12] for name, part in parts.items() if part}
-    return Member(plan.record.name, plan.skipped, digests)
+    gate, free = plan.record.gate, all(casting.free for casting in plan.castings.values())
+    trials = min(gate.trials, gate.passes_needed) if gate.reliable else gate.trials
+    return Member(plan.record.name, plan.skipped, digests, paid=0 if free else trials)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import mul
 
-from tdab_behave.records.results import TrialRecord
+from tdab_behave.records.results import RunRecord, TrialRecord
 from tdab_behave.runner.planning.plan import Plan
 from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.settings import Settings
@@ -21,9 +21,11 @@ _PRESUMED_PRICES = (5e-6, 0.5e-6, 25e-6)
 class Purse:
     """Each running trial has a part of the budget set aside, and its agent is stopped at the end of that part."""
 
-    def __init__(self, settings: Settings, plans: Iterable[Plan]) -> None:
+    def __init__(self, settings: Settings, plans: Iterable[Plan], run: RunRecord) -> None:
         """Trials that the plans hold already are those of an earlier sitting, and count against the caps."""
-        self.budget, self.max_trials = settings.budget, settings.max_trials or DEFAULT_MAX_TRIALS
+        self.budget = settings.budget * run.share
+        self.max_trials = int(round((settings.max_trials or DEFAULT_MAX_TRIALS) * run.share, 6))
+        self.part = f"This shard has {run.share:.0%} of the run's caps. " * (run.share < 1)
         self.spent, self.unpriced = 0.0, 0
         self._stated, self._jobs = settings.max_trials is not None, settings.jobs
         self._set_aside: dict[Order, float] = {}
@@ -48,13 +50,13 @@ class Purse:
         if self.unpriced + len(self._set_aside) >= self.max_trials:
             return (
                 f"the run reached its cap of {self.max_trials} trials that report no cost. "
-                "Going on needs a higher -D max_trials=N"
+                f"{self.part}Going on needs a higher -D max_trials=N"
             )
         needed = self._share(order.plan) if self.waiting else self._dearest or 0.0
         if self._free <= 0 or needed > self._free + 1e-9:
             return (
-                f"with ${self.spent:.2f} spent, the budget of ${self.budget:g} does not cover another trial. "
-                "Going on needs a higher -D budget=DOLLARS"
+                f"with ${self.spent:.2f} spent, the budget of ${round(self.budget, 4):g} does not cover another trial. "
+                f"{self.part}Going on needs a higher -D budget=DOLLARS"
             )
         return None
 

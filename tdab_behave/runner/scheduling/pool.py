@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from tdab_behave.records.results import RunRecord
 from tdab_behave.runner.scheduling.caps import FaultWatch, Purse
 from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.runner.trials.forked import Venue
@@ -12,9 +13,9 @@ _TICK_SECONDS = 0.2
 
 
 class Pool:
-    def __init__(self, venue: Venue, settings: Settings, programme: Sequence[Series]) -> None:
+    def __init__(self, venue: Venue, settings: Settings, programme: Sequence[Series], run: RunRecord) -> None:
         """`programme` is every series of the run."""
-        self.venue, self.purse = venue, Purse(settings, (plan for each in programme for plan in each.plans))
+        self.venue, self.purse = venue, Purse(settings, (plan for each in programme for plan in each.plans), run)
         self.interruptions = 0
         """How often the user has asked to stop. A signal's handler may raise it."""
         self.stopped: str | None = None

@@ -39,7 +39,7 @@ class Sitting:
         venue: Venue,
     ) -> None:
         self.series, self.folder, self.record = series, folder, record
-        self.pool = Pool(venue, production.settings, series)
+        self.pool = Pool(venue, production.settings, series, record)
         self._runner, self._production = runner, production
         self._progress = Progress()
         self._concluded: set[Series] = set()
