@@ -24,11 +24,14 @@ class Earlier:
 
     def require_scenarios(self, ids: set[str]) -> None:
         """The risk was shared among those of the first sitting."""
-        if ids != self._arms.keys():
+        late = {id for id, arms in self._arms.items() if arms[0].late}
+        # Rows that a hook makes take the place of those that are known beforehand.
+        if self._arms.keys() - late - ids or (ids - self._arms.keys() and not late):
             raise Refusal("the experiment would not have the same scenarios as it had. Undo the change, or start anew.")
 
     def restore(self, series: ArmedSeries[Any], planner: Planner) -> None:
-        plans, arms = {plan.record.arm: plan for plan in series.plans}, self._arms[series.plans[0].record.id]
+        plans = {plan.record.arm: plan for plan in series.plans}
+        arms = self._arms.get(series.plans[0].record.id) or series.records
         if gone := [arm.arm for arm in arms if arm.arm not in plans]:
             raise Refusal(f'the experiment had an arm "{gone[0]}", and now has none. Undo the change, or start anew.')
         for arm in arms:

@@ -20,7 +20,7 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
 from tdab_behave.report.plain import plain
 from tdab_behave.runner.planning.plan import Plan, Planner
-from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.programmes.programme import Programme, is_replaced
 from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.scoring.differences import check_margin
 from tdab_behave.settings import Settings
@@ -49,6 +49,7 @@ class Experiment(Programme, ABC, Generic[S]):
         self.folder: RunFolder | None = None
         self._arms: dict[int, list[Plan] | None] = {}
         self._series: list[S] = []
+        self._remade: set[int] = set()
         self._left_out: list[LeftOut] = []
 
     @abstractmethod
@@ -84,9 +85,14 @@ class Experiment(Programme, ABC, Generic[S]):
             self.earlier.require_scenarios({plans[0].record.id for plans in self._arms.values() if plans})
 
     def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
+        if id(scenario) not in self._arms and id(outline := scenario.parent) not in self._remade:
+            # A hook has made its rows anew. All of them share the risk, from the first on.
+            self._remade.add(id(outline))
+            self.family += len(outline.scenarios) - sum(
+                each.plans[0].scenario.parent is outline for each in self._series
+            )
         if not (plans := self._arms_of(scenario, planner)):
             return None
-        self.family = max(self.family, len(self._series) + 1)
         self._series.append(series := self.series_of(plans))
         if self.earlier:
             self.earlier.restore(series, planner)
@@ -102,6 +108,7 @@ class Experiment(Programme, ABC, Generic[S]):
         return folder, record
 
     def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
+        self._series = [each for each in self._series if not is_replaced(each.plans[0].scenario)]
         for series in self._series:
             if series.skipped:
                 self._leave_out(series.plans[0].scenario, "a hook or step of the project's skipped it")

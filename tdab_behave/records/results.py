@@ -140,6 +140,8 @@ class ScenarioRecord(Struct, kw_only=True):
     fingerprint: Fingerprint = Fingerprint()
     drift: tuple[str, ...] | None = None
     """If it passed in an earlier run and fails now: what differs. Empty if nothing does."""
+    late: bool = False
+    """It is a row of an outline whose Examples a hook changed, so it is known only once behave reaches it."""
     carried_from: str | None = None
     """The run whose trials these are, if it was not run again."""
     trials: list[TrialRecord] = []

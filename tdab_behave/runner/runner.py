@@ -218,6 +218,8 @@ class Runner(runner.Runner):  # type: ignore[misc]
                 sitting.series.remove(series)
         late = split.share(self._programme.series(scenario, planner, self.config.stop))
         if late:
+            for record in late.records:
+                record.late = True
             late.prepare(sitting.folder)
             sitting.series.append(late)
         return late

@@ -96,6 +96,30 @@ def test_it_refuses_to_mix_trials_that_depended_on_other_things(capped):
     assert (folder / "results.json").read_bytes() == stored
 
 
+def test_rows_that_a_hook_adds_are_taken_up_wherever_the_run_had_got_to(tmp_path):
+    project = Counting(tmp_path / "shop")
+    project.write(
+        "environment.py",
+        """
+        import os
+
+        def before_feature(context, feature):
+            if feature.name == os.environ.get("STOP_AT"):
+                raise KeyboardInterrupt
+            feature.scenarios[0].examples[0].table.add_row(["added"])
+        """,
+    )
+    for name in ("One", "Two"):
+        lines = [f"Feature: {name}", f"Scenario Outline: {name} <row>", *WORK, PASSES, "Examples:", "|row|", "|given|"]
+        project.write(f"features/{name}.feature", "\n".join(lines))
+    folder = project.behave("-D", "max_trials=1", env={"STOP_AT": "Two"}).folder
+    assert (project.resume(folder).exit_code, project.starts) == (3, 1)
+    cut_short = project.resume(folder, env={"STOP_AT": "One"})
+    assert (cut_short.exit_code, list(verdicts(cut_short).values()).count("passed")) == (3, 1)
+    run = project.resume(folder, "-D", "max_trials=4")
+    assert (run.exit_code, project.starts, len(run.results["scenarios"])) == (0, 4, 4), run.output
+
+
 def test_a_run_that_stopped_at_a_failure_goes_on_past_it(tmp_path):
     project = Counting(tmp_path / "shop", "fail")
     project.feature({"First": [*WORK, PASSES], "Second": [*WORK, PASSES]})

@@ -97,6 +97,8 @@ class Planner:
     replayed: bool = False
     """Stored trials stand in for the agent."""
     _ids: dict[int, str] = field(default_factory=dict)
+    _known: list[Scenario] = field(default_factory=list)
+    """Kept alive, or a row that behave makes anew could take on the `id` of one that it has dropped."""
     _seen: Counter[str] = field(default_factory=Counter)
 
     def id_of(self, scenario: Scenario) -> str:
@@ -104,6 +106,7 @@ class Planner:
         if id(scenario) not in self._ids:
             key = f"{os.path.relpath(scenario.filename, self.production.project)}\n{scenario.name}"
             self._seen[key] += 1
+            self._known.append(scenario)
             slug = "-".join(re.findall("[a-z0-9]+", scenario.name.lower()))[:40].strip("-") or "scenario"
             self._ids[id(scenario)] = f"{slug}-{digest_of(f'{key}{self._seen[key]}'.encode())[:8]}"
         return self._ids[id(scenario)]

@@ -84,6 +84,11 @@ class Programme:
         return exit_code(record)
 
 
+def is_replaced(scenario: Scenario) -> bool:
+    """A hook has changed its outline's Examples, so that behave has made the rows anew."""
+    return scenario._row is not None and not any(row is scenario for row in scenario.parent.scenarios)
+
+
 def exit_code(record: RunRecord) -> int:
     verdicts = {scenario.verdict for scenario in record.scenarios} - {ScenarioVerdict.SKIPPED}
     if ScenarioVerdict.FAILED in verdicts:

@@ -13,7 +13,7 @@ from tdab_behave.records.drift import differences
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord, ScenarioRecord, TrialRecord
 from tdab_behave.runner.planning.plan import Plan, Planner
-from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.programmes.programme import Programme, is_replaced
 from tdab_behave.runner.scheduling.series import GatedSeries, Series
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.settings import Settings
@@ -32,6 +32,8 @@ class Resuming(Programme):
                 f"{shown(folder.path)} was made by tdab {self.record.kind}, and only a run of behave can be resumed."
             )
         self._awaited = {scenario.id: scenario for scenario in self.record.scenarios}
+        self._left_out: dict[str, Scenario] = {}
+        self._under_way = False
         self._stop_early = "--stop" in self.record.arguments
 
     @property
@@ -48,9 +50,12 @@ class Resuming(Programme):
         return [self.folder.path.resolve()]
 
     def series(self, scenario: Scenario, planner: Planner, stop_early: bool) -> Series | None:
-        if (stored := self._awaited.pop(planner.id_of(scenario), None)) is None:
+        """Once the run is under way, this is a row that a hook has made, which the run may not have got to."""
+        if (stored := self._awaited.pop(planner.id_of(scenario), None)) is None and not self._under_way:
+            self._left_out[planner.id_of(scenario)] = scenario
             return None
         series = GatedSeries(plan := planner.plan(scenario), stop_early or self._stop_early)
+        stored = stored or plan.record
         kept, plan.record.abandoned = sorted_attempts(self.folder, stored)
         if kept:
             require_unchanged(stored, kept, plan, planner)
@@ -60,14 +65,21 @@ class Resuming(Programme):
         return series
 
     def check(self, settings: Settings, series: Sequence[Series]) -> None:
-        if gone := next(iter(self._awaited.values()), None):
+        if gone := next((each for each in self._awaited.values() if not each.late), None):
             raise Refusal(
                 f'{gone.file}: the run has a scenario "{gone.name}", which is gone, renamed or not selected. {_AFRESH}'
             )
         super().check(settings, series)
+        self._under_way = True
 
     def open(self, project: Path, settings: Settings, arguments: Sequence[str]) -> tuple[RunFolder, RunRecord]:
         return self.folder, structs.replace(self.record, finished=False, stopped=None, arguments=tuple(arguments))
+
+    def close(self, project: Path, folder: RunFolder, record: RunRecord) -> None:
+        """A hook that the earlier sittings did not reach may have replaced rows of other shards."""
+        for id in (id for id, scenario in self._left_out.items() if is_replaced(scenario)):
+            record.suite.pop(id, None)
+        super().close(project, folder, record)
 
 
 def sorted_attempts(folder: RunFolder, stored: ScenarioRecord) -> tuple[list[TrialRecord], list[TrialRecord]]:

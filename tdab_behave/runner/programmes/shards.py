@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass
 
 import msgspec
-from behave.model import Scenario
 from msgspec import structs
 
 from tdab_behave.errors import Refusal
 from tdab_behave.records.results import Member, RunRecord
 from tdab_behave.runner.planning.plan import Plan
-from tdab_behave.runner.programmes.programme import Programme
+from tdab_behave.runner.programmes.programme import Programme, is_replaced
 from tdab_behave.runner.scheduling.series import Series
 from tdab_behave.workspace.store import digest_of
 
@@ -62,7 +61,7 @@ class Split:
         """A resumed shard plans only its own scenarios, so what the record says of the others stays."""
         record.shard = str(self._shard) if self._shard else None
         for plan in self._plans:
-            if _is_replaced(plan.scenario):
+            if is_replaced(plan.scenario):
                 record.suite.pop(plan.record.id, None)
             else:
                 record.suite[plan.record.id] = _member(plan)
@@ -70,11 +69,6 @@ class Split:
             paid = sum(member.paid for member in record.suite.values())
             own = sum(member.paid for id, member in record.suite.items() if self._shard.takes(id))
             record.share = own / paid if paid else 1 / self._shard.of
-
-
-def _is_replaced(scenario: Scenario) -> bool:
-    """A hook has changed its outline's Examples."""
-    return scenario._row is not None and not any(row is scenario for row in scenario.parent.scenarios)
 
 
 def _member(plan: Plan) -> Member:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import mul
 
-from tdab_behave.records.results import RunRecord, TrialRecord
+from tdab_behave.records.results import RunRecord, ScenarioRecord, TrialRecord
 from tdab_behave.runner.planning.plan import Plan
 from tdab_behave.runner.trials.orders import Ending, Order
 from tdab_behave.settings import Settings
@@ -30,10 +30,10 @@ class Purse:
         self._stated, self._jobs = settings.max_trials is not None, settings.jobs
         self._set_aside: dict[Order, float] = {}
         self._dearest: float | None = None
-        for plan in plans:
-            if self.covers(plan) and not plan.record.carried_from:
-                for trial in (*plan.record.trials, *plan.record.abandoned):
-                    self._charge(trial)
+        awaited = [each for each in run.scenarios if each.late and _may_have_cost(each, self._stated)]
+        for record in (*(plan.record for plan in plans if self.covers(plan)), *awaited):
+            for trial in () if record.carried_from else (*record.trials, *record.abandoned):
+                self._charge(trial)
 
     def covers(self, plan: Plan) -> bool:
         """What a `command` spends is not known, so it is capped where a cap is stated."""
@@ -94,6 +94,13 @@ class Purse:
         self.spent += charge
         if charge or not trial.fault:
             self._dearest = max(self._dearest or 0.0, charge)
+
+
+def _may_have_cost(record: ScenarioRecord, stated: bool) -> bool:
+    """`Purse.covers`, for a scenario that has no plan yet."""
+    attempts = (*record.trials, *record.abandoned)
+    hosted = bool(record.agent and record.agent.hosted) or any(trial.known_cost for trial in attempts)
+    return hosted or (stated and not record.rehearsal)
 
 
 def _limit(plan: Plan) -> float:

@@ -41,6 +41,8 @@ class Sitting:
         self.series, self.folder, self.record = series, folder, record
         self.pool = Pool(venue, production.settings, series, record)
         self._runner, self._production = runner, production
+        self._awaited = [scenario for scenario in record.scenarios if scenario.late]
+        """Of an earlier sitting. Each stays in the record until behave reaches it again."""
         self._progress = Progress()
         self._concluded: set[Series] = set()
         self._began, self._earlier = time.monotonic(), record.seconds
@@ -92,7 +94,9 @@ class Sitting:
     def write(self) -> None:
         started = time.monotonic()
         self.record.seconds = round(self._earlier + started - self._began, 3)
-        self.record.scenarios = [record for series in self.series for record in series.records]
+        present = [record for series in self.series for record in series.records]
+        reached = {record.id for record in present}
+        self.record.scenarios = present + [record for record in self._awaited if record.id not in reached]
         self.folder.write(self.record, self._production.redactor)
         # Each trial is on disk as it ends. Rewriting the whole record must stay a small share of the run.
         self._next_write = time.monotonic() + 50 * (time.monotonic() - started)
