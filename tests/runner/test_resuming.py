@@ -93,6 +93,7 @@ def test_it_refuses_to_mix_trials_that_depended_on_other_things(capped):
         assert (run.exit_code, project.starts) == (2, 2)
         assert message in run.output
         file.write_text(text)
+    assert "is a run of a whole suite" in project.resume(folder, "-D", "shard=1/2").output
     assert (folder / "results.json").read_bytes() == stored
 
 

@@ -14,6 +14,7 @@ from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord, ScenarioRecord, TrialRecord
 from tdab_behave.runner.planning.plan import Plan, Planner
 from tdab_behave.runner.programmes.programme import Programme, is_replaced
+from tdab_behave.runner.programmes.shards import Shard
 from tdab_behave.runner.scheduling.series import GatedSeries, Series
 from tdab_behave.scoring.verdicts import ScenarioVerdict
 from tdab_behave.settings import Settings
@@ -44,6 +45,9 @@ class Resuming(Programme):
 
     def settings(self, defines: dict[str, str]) -> tuple[Path, Settings]:
         project, settings = super().settings(defines)
+        if (str(Shard.read(settings.shard)) if settings.shard else None) != self.record.shard:
+            was = f"shard {self.record.shard}" if self.record.shard else "a whole suite"
+            raise Refusal(f"shard: {shown(self.folder.path)} is a run of {was}, and is resumed as that.")
         return project, structs.replace(settings, changed=False, out=None)
 
     def hidden(self) -> list[Path]:
