@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 from counting import WORK, Counting, trial_verdicts
 from model_services import KEY, ModelService, failure
+from watching import eventually
 
 from tdab_behave.agents.scripted_model.model import Use
 
@@ -69,6 +70,14 @@ def test_trials_that_turn_dear_are_stopped_at_the_budget_and_that_is_not_their_f
     assert spent(run) == len(service.requests) / 4 <= 4 + 4 * 0.25
 
 
+def test_a_trial_that_runs_away_is_not_made_good_by_a_cheap_one(project, serve):
+    act = Use("shell", {"command": "true"})
+    serve("Done.", *[act] * 4, "Done.", profile={"price": {"input": 250, "output": 0}}, jobs=8)
+    run = project.behave("-D", "trials=2", "-D", "budget=5")
+    assert (run.exit_code, run.scenario["verdict"]) == (3, "inconclusive"), run.output
+    assert "cost far more than the others" in run.output
+
+
 def test_the_real_cli_is_held_to_the_budget_by_the_cost_that_it_reports(project, serve):
     serve(lambda _: Use("Bash", {"command": "ls"}), kind="claude-code")
     run = project.behave("-D", "budget=0.01")
@@ -114,6 +123,7 @@ def test_under_a_rate_limit_fewer_trials_run_at_once_and_none_fails(project, ser
     def one_at_a_time(_):
         if not busy.acquire(blocking=False):
             return failure(429, "rate limited")
+        eventually(lambda: b'"retried"' in (project.runs()[0] / "results.json").read_bytes())
         time.sleep(0.5)
         busy.release()
         return "Done."

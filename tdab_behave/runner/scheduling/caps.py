@@ -30,6 +30,7 @@ class Purse:
         self._stated, self._jobs = settings.max_trials is not None, settings.jobs
         self._set_aside: dict[Order, float] = {}
         self._dearest: float | None = None
+        self._cut_short: set[Order] = set()
         awaited = [each for each in run.scenarios if each.late and _may_have_cost(each, self._stated)]
         for record in (*(plan.record for plan in plans if self.covers(plan)), *awaited):
             for trial in () if record.carried_from else (*record.trials, *record.abandoned):
@@ -38,6 +39,10 @@ class Purse:
     def covers(self, plan: Plan) -> bool:
         """What a `command` spends is not known, so it is capped where a cap is stated."""
         return plan.hosted or (self._stated and not all(casting.free for casting in plan.castings.values()))
+
+    @property
+    def dollars(self) -> str:
+        return f"${round(self.budget, 4):g}"
 
     @property
     def waiting(self) -> bool:
@@ -52,10 +57,16 @@ class Purse:
                 f"the run reached its cap of {self.max_trials} trials that report no cost. "
                 f"{self.part}Going on needs a higher -D max_trials=N"
             )
+        if order in self._cut_short and any(not trial.fault for trial in order.plan.record.trials):
+            # Another in its place would most likely be an ordinary one, and hide an agent that sometimes runs away.
+            return (
+                f"a trial cost far more than the others, and was stopped at its part of the budget of {self.dollars}. "
+                f"{self.part}A higher -D budget=DOLLARS gives each trial more"
+            )
         needed = self._share(order.plan) if self.waiting else self._dearest or 0.0
         if self._free <= 0 or needed > self._free + 1e-9:
             return (
-                f"with ${self.spent:.2f} spent, the budget of ${round(self.budget, 4):g} does not cover another trial. "
+                f"with ${self.spent:.2f} spent, the budget of {self.dollars} does not cover another trial. "
                 f"{self.part}Going on needs a higher -D budget=DOLLARS"
             )
         return None
@@ -71,6 +82,8 @@ class Purse:
     def end(self, order: Order, trial: TrialRecord) -> None:
         if self._set_aside.pop(order, None) is not None:
             self._charge(trial)
+        if trial.abandoned and order.allowance is not None and trial.known_cost >= order.allowance:
+            self._cut_short.add(order)
 
     @property
     def _free(self) -> float:

@@ -58,7 +58,7 @@ def _caps(purse: Purse) -> str:
     spent = f", of which ${purse.spent:.2f} is spent" if purse.spent else ""
     run = f" ({purse.unpriced} have been)" if purse.unpriced else ""
     return (
-        f"{purse.part}The budget is ${round(purse.budget, 4):g}{spent}, "
+        f"{purse.part}The budget is {purse.dollars}{spent}, "
         f"and at most {purse.max_trials} trials that report no cost are started{run}."
     )
 
