@@ -30,6 +30,8 @@ class Alignment(SequenceMatcher[str]):
         stretches = [(0, 0, self.old, self.new)]
         while stretches:
             a, b, old, new = stretches.pop()
+            if not (old and new):
+                continue
             if len(old) * len(new) <= _MOST_PAIRS:
                 blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
                 yield from ((a + each.a, b + each.b, each.size) for each in blocks)
@@ -42,8 +44,7 @@ class Alignment(SequenceMatcher[str]):
             elif anchors := _anchors(old, new):
                 yield from ((a + i, b + j, 1) for i, j in anchors)
                 for (i, j), (k, m) in zip([(-1, -1), *anchors], [*anchors, (len(old), len(new))], strict=True):
-                    if i + 1 < k and j + 1 < m:
-                        stretches.append((a + i + 1, b + j + 1, old[i + 1 : k], new[j + 1 : m]))
+                    stretches.append((a + i + 1, b + j + 1, old[i + 1 : k], new[j + 1 : m]))
 
 
 def _agreeing(old: list[str], new: list[str]) -> int:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -19,6 +20,7 @@ _BRIEF_RUN = re.compile(
     r"((?:passed|failed|errors?|skipped|deselected|warnings?|tests? ran|Ran \d+ tests?) in) 0\.\d+s\b"
 )
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]{8,16}(?=>)")
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,19 @@ class Exhibit:
 
 def exhibits(evidence: Evidence, redact: Callable[[str], str], *, with_reply: bool) -> list[Exhibit]:
     """The task, the actions and the diff. Two trials that did the same give the same exhibits."""
+    # A trial's criteria ask at once, and each would otherwise work through its own copy of a diff of any size.
+    with _ONE_AT_A_TIME:
+        known = evidence.derived(_known)
+        if (redact, with_reply) not in known:
+            known[redact, with_reply] = _exhibits(evidence, redact, with_reply)
+        return known[redact, with_reply]
+
+
+def _known(evidence: Evidence) -> dict[object, list[Exhibit]]:
+    return {}
+
+
+def _exhibits(evidence: Evidence, redact: Callable[[str], str], with_reply: bool) -> list[Exhibit]:
     found = [*_task(evidence), *_course(evidence, with_reply), *_diff(evidence)]
     folders = _folders(evidence.dossier)
 
