@@ -1,5 +1,6 @@
 """A model's HTTP service, reached through its maker's SDK. The judge and `ServiceAgent` share it."""
 
+import logging
 import os
 import queue
 import re
@@ -121,6 +122,9 @@ class Service(ABC):
     def call(self, request: Callable[[Any], Answer], seconds: float) -> Answer:
         """`request(client)`, within `seconds`. The SDK retries rate limits and server errors, as `Retry-After` says."""
         sdk = import_module(self.package)
+        # behave prints whatever is logged at INFO, which would be a line for each request and retry.
+        for name in ("httpx", "httpx2", self.package):
+            logging.getLogger(name).setLevel(logging.WARNING)
         outcome: queue.SimpleQueue[Answer | Exception] = queue.SimpleQueue()
 
         def attempt(client: Any) -> None:

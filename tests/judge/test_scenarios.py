@@ -71,6 +71,7 @@ def test_a_broken_judge_is_an_error_outside_the_pass_rate_and_the_agent_is_not_r
     assert run.exit_code == 3, run.output
     assert (run.trial["verdict"], run.trial["fault"], run.scenario["abandoned"]) == ("error", True, [])
     assert run.verdicts == {JUDGED: "undecided"}
+    assert "LOG_" not in run.output
 
 
 def test_each_call_that_was_paid_for_is_recorded_although_the_judge_then_breaks(scratch):
