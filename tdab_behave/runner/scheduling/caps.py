@@ -54,7 +54,7 @@ class Purse:
             return None
         if self.unpriced + len(self._set_aside) >= self.max_trials:
             return (
-                f"the run reached its cap of {self.max_trials} trials that report no cost. "
+                f"the run reached its cap on trials that report no cost, which is {self.max_trials}. "
                 f"{self.part}Going on needs a higher -D max_trials=N"
             )
         if order in self._cut_short and any(not trial.fault for trial in order.plan.record.trials):
@@ -149,7 +149,7 @@ class FaultWatch:
             return None
         source = next((each for each in self.sources(plan) if each[0] == ending.blamed), ("scenario", plan.record.id))
         streak = self._streaks.setdefault(source, _Streak())
-        reason = re.sub(r"\w*\d\w*", "", trial.reason)
+        reason = re.sub(r"/tmp\w+|\b\w*\d\w*", "", trial.reason)  # Ids and temporary folders differ each time.
         if reason != streak.reason:
             streak = self._streaks[source] = _Streak(reason, worked=streak.worked)
         streak.length += 1
