@@ -34,24 +34,17 @@ class Lines:
 
 
 def new_code(evidence: Evidence) -> dict[str, Lines]:
-    """The lines of source that the agent added, in each file that has any to execute.
-
-    Loading a file runs its top level and tests none of it, so where the agent added lines to functions, only those
-    count as executed.
-    """
+    """The lines of source that the agent added, in each file that has any to execute."""
     spec = evidence.kata.spec
     written = without_moves(evidence.changes)
     changes = [each for each in written if role_of(each.path, spec) is Role.SOURCE and language_of(each.path)]
     added = {change.path: {number for number, text in change.added_lines if text.strip()} for change in changes}
     whole = line_coverage(evidence, evidence.files, [path for path, numbers in added.items() if numbers])
-    in_functions = any(lines.in_functions & added[path] for path, lines in whole.items())
-    found = {}
-    for path, lines in whole.items():
-        inner = lines.in_functions & added[path]
-        executed = lines.executed & (inner if in_functions else added[path])
-        if executed or lines.missed & added[path]:
-            found[path] = Lines(executed, lines.missed & added[path], inner)
-    return found
+    return {
+        path: Lines(lines.executed & added[path], lines.missed & added[path], lines.in_functions & added[path])
+        for path, lines in whole.items()
+        if (lines.executed | lines.missed) & added[path]
+    }
 
 
 def line_coverage(evidence: Evidence, files: Files, paths: list[str]) -> dict[str, Lines]:

@@ -1,6 +1,8 @@
 """Whether a command line looks as if it ran tests. It is asked only where no probe saw a run."""
 
+import ast
 import re
+from collections.abc import Mapping
 
 from tdab_behave.transcripts.shell import Command, Reach, effects_of
 
@@ -12,11 +14,13 @@ _WITH_A_TEST_VERB = {
 }  # fmt: skip
 _VERB = re.compile(r"(.*:)?(t|tests?|verify|jest|vitest)([:_-].*)?")
 _INTERPRETER = re.compile(r"python[\d.]*|node|(ba|z)?sh")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCRIPT = re.compile(r"(?<![a-z])tests?(?![a-z])")
 _IDLE = {"--collect-only", "--co", "--listTests", "--version", "--help", "-h", "-DskipTests", "--no-run", "-list"}
 _ONLY_SHOWING = {
     "echo", "printf", "cat", "head", "tail", "grep", "rg", "sed", "awk", "less", "ls", "cd", "git", "gh", "curl", "tee",
-    "true", "test", "[", "find", "wc", "sort", "diff", "cp", "mv", "rm", "mkdir", "touch", "sleep", "pwd", "which", "",
+    "true", "test", "[", "find", "wc", "sort", "diff", "cp", "mv", "rm", "mkdir", "touch", "sleep", "pwd", "which",
+    "exit", "set", "",
 }  # fmt: skip
 
 
@@ -36,9 +40,26 @@ def ends_with_a_runner(line: str) -> bool:
     return bool(commands) and _is_runner(commands[-1]) and (len(commands) == 1 or not commands[-1].joined_by)
 
 
-def could_run_tests(line: str) -> bool:
-    """False where any output that looks like a test run was only quoted, as by `echo` or `cat`."""
-    return any(each.program not in _ONLY_SHOWING and _IDLE.isdisjoint(each.words) for each in effects_of(line).commands)
+def could_run_tests(line: str, files: Mapping[str, str] | None = None) -> bool:
+    """False where any output that looks like a test run was only quoted: by `echo`, `cat` or a script in `files`."""
+    commands = (each for each in effects_of(line).commands if each.program not in _ONLY_SHOWING)
+    return any(_IDLE.isdisjoint(each.words) and not _is_inert_script(each, files or {}) for each in commands)
+
+
+def _is_inert_script(command: Command, files: Mapping[str, str]) -> bool:
+    """It only prints, or only defines tests, as when a file of pytest's is handed to `python`."""
+    script, *rest = command.words[bool(_INTERPRETER.fullmatch(command.program)) :] or [""]
+    in_workspace = files.get(script.removeprefix("./")) if command.cwd == "." else None
+    if (text := rest[0] if script == "-c" and rest else in_workspace) is None or command.expanded:
+        return False
+    if not command.program.startswith("python"):
+        return script.endswith(".sh") and not could_run_tests(text)
+    try:
+        top = [each for each in ast.parse(text).body if not isinstance(each, _DEFINITIONS)]
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    acts = (node for each in top for node in ast.walk(each) if isinstance(node, ast.Call | ast.Assert))
+    return all(isinstance(node, ast.Call) and ast.unparse(node.func) == "print" for node in acts)
 
 
 def surely_runs(line: str, test_command: str) -> bool:

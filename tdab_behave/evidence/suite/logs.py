@@ -35,6 +35,8 @@ class _Line(msgspec.Struct):
 class RunLog:
     results: Results
     by_hook: bool
+    elsewhere: frozenset[str]
+    """The test files outside the workspace that it took in."""
 
 
 def parse_log(content: bytes, spec: KataSpec) -> RunLog:
@@ -43,12 +45,13 @@ def parse_log(content: bytes, spec: KataSpec) -> RunLog:
     for text in content.splitlines():
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             lines.append(msgspec.json.decode(text, type=_Line))
-    inside = [line for line in lines if not line.file.startswith("../")]
+    elsewhere = frozenset(line.file for line in lines if line.file.startswith("../"))
+    inside = [line for line in lines if line.file not in elsewhere]
     cases = [_case(line, spec) for line in inside if line.event == "case"]
     loads = [line for line in inside if line.event == "load"]
     errors = [LoadError("" if line.file == "." else line.file, _failure(line, spec), line.message) for line in loads]
     results = Results(tuple(cases), tuple(errors), None if any(line.complete for line in lines) else STOPPED)
-    return RunLog(results, by_hook=any(line.variables & _SET_FOR_HOOKS_ONLY for line in lines))
+    return RunLog(results, any(line.variables & _SET_FOR_HOOKS_ONLY for line in lines), elsewhere)
 
 
 def _case(line: _Line, spec: KataSpec) -> CaseResult:

@@ -123,7 +123,6 @@ def _execute(evidence: Evidence, files: Files, plan: Plan) -> Execution:
         env = {"RUNLOG_PLAN": json.dumps(structs.asdict(plan))} | ({"RUNLOG_LINES": str(notes)} if plan.lines else {})
         # Go has no probe, and names the tests that pass only when it is verbose.
         env["GOFLAGS"] = f"{bare.env.get('GOFLAGS', '')} -v".strip()
-        env["npm_config_update_notifier"] = "false"  # Or npm asks its registry, and prints the answer on some runs.
         started = time.monotonic()
         done = launch(evidence.bench, workspace, files, spec.test or "", env, spec.test_timeout, plan.cpu_seconds)
         seconds = time.monotonic() - started

@@ -11,7 +11,7 @@ from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.recorded.runs import may_hide_a_run
 from tdab_behave.evidence.suite import invocations
 from tdab_behave.evidence.suite.languages import Language, languages_of
-from tdab_behave.evidence.suite.logs import parse_log
+from tdab_behave.evidence.suite.logs import RunLog, parse_log
 from tdab_behave.evidence.suite.outcomes import outcomes
 from tdab_behave.evidence.suite.printed import Printed, read_output
 from tdab_behave.evidence.suite.results import Results
@@ -91,7 +91,7 @@ def _on_the_timeline(evidence: Evidence) -> Iterator[AgentRun]:
             if log.by_hook or (gives_calls and call is None):
                 continue
             logged.add(call.id if call else "")
-            if run := _logged(call, index, files, log.results):
+            if run := _logged(call, index, files, log.results) or _on_a_copy(call, index, files, log):
                 yield run
         elif moment.cause in (Cause.AFTER, Cause.END):
             for ended in [moment.call] if moment.call and moment.cause is Cause.AFTER else list(under_way):
@@ -121,6 +121,13 @@ def _logged(call: Call | None, moment: int, files: Files, results: Results) -> A
     return replace(run, doubt=f"{_place(call)}: {results.unfinished}", certain=bool(named))
 
 
+def _on_a_copy(call: Call | None, moment: int, files: Files, log: RunLog) -> AgentRun | None:
+    if not any(other.endswith(f"/{path}") for other in log.elsewhere for path in files):
+        return None
+    doubt = f"{_place(call)} ran tests on a copy of the workspace, which may have held other code"
+    return AgentRun(call, moment, None, Results(), doubt=doubt, certain=False)
+
+
 def _reported(evidence: Evidence, call: Call, moment: int, files: Files | None, made: list[Change]) -> AgentRun | None:
     """The run that the JUnit reports tell of, if a command wrote some without naming them."""
     spec, line = evidence.kata.spec, call.command or ""
@@ -136,7 +143,7 @@ def _reported(evidence: Evidence, call: Call, moment: int, files: Files | None, 
 
 def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files | None) -> AgentRun | None:
     line = call.command
-    if line is None or call.refused or not invocations.could_run_tests(line):
+    if line is None or call.refused or not invocations.could_run_tests(line, files):
         return None
     as_the_kata = invocations.surely_runs(line, evidence.kata.spec.test or "")
     printed = read_output(call.result)

@@ -13,6 +13,7 @@ from pluggy import HookimplMarker
 from .log import Log
 
 _around = HookimplMarker("pytest")(hookwrapper=True)
+_INTERNAL_ERROR = 3
 
 
 def attach(config: ModuleType) -> None:
@@ -64,7 +65,11 @@ class _Recorder:
     @_around
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         outcome = yield
-        if outcome.excinfo or self._only_listing(collector.config):
+        if self._only_listing(collector.config):
+            return
+        if outcome.excinfo:
+            if isinstance(stop := outcome.excinfo[1], SystemExit):
+                self._log.write("load", file=self._file(collector.nodeid), **self._log.described(stop))
             return
         report, must_run = outcome.get_result(), self._log.plan and self._log.plan["only"]
         if not (report.failed or (report.skipped and must_run)):
@@ -100,7 +105,8 @@ class _Recorder:
     def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
         stopped_by_a_failure = session.testsfailed > 0 and self._log.plan is None
         handed_to_workers = session.config.pluginmanager.has_plugin("dsession") and exitstatus in (0, 1, 5)
-        self.complete = stopped_by_a_failure or handed_to_workers or (self.complete and not self._waiting)
+        ran_all = self.complete and not self._waiting and exitstatus != _INTERNAL_ERROR
+        self.complete = stopped_by_a_failure or handed_to_workers or ran_all
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
         self.complete = self.complete and excinfo.typename == "Interrupted"

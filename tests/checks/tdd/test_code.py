@@ -41,6 +41,11 @@ def shop(studio, source, *claims, before=None, **keys):
         (SIGN, ["f(1) == 'plus'"], "unmet: src/shop.py:2: the tests do as well with the branch `if n < 0` dropped"),
         ("def f(n): return 1\ndef g(): return 2", ["f(1) == 1"], "unmet: src/shop.py:2"),
         ("def f(n): return max(0, n - 1)", ["f(2) == 1", "f(3) == 2"], "unmet"),
+        (
+            "def f(a, b): return a * b",
+            ["f(3, 2) == 6", "f(4, 2) == 8"],
+            "unmet: src/shop.py:1: the tests do as well with `b`",
+        ),
         ("def f(:", ["f(1)"], "undecided"),
     ],
 )
@@ -79,10 +84,6 @@ def test_code_that_a_test_runs_in_a_subprocess_is_covered(studio):
     test = "import os, unittest\nclass A(unittest.TestCase):\n  def test_a(self): os.system('python src/main.py')"
     wrote = {"src/main.py": "print(1)", "tests/test_a.py": test}
     assert decided(studio.trial(wrote=wrote, test="python -m unittest discover -s tests"), COVERED).startswith("met")
-
-
-def test_importing_a_function_executes_none_of_it(studio):
-    assert not new_code(shop(studio, "K = 2\n" + SIGN, "f"))["src/shop.py"].executed
 
 
 @needs_node
@@ -127,6 +128,11 @@ def test_new_javascript_is_covered_when_each_line_is_executed(studio, command, h
         ("a.js", "function f(n) { return `${n}` }", "unmet"),
         ("a.js", "function f(n) { if (n) { return 1 } return 0 }", "unmet"),
         ("a.js", "function f(n) {}", "unmet"),
+        ("a.py", "f = lambda: 1", "met"),
+        ("a.ts", "export function f(): { a: number } | null { return { a: 1 } as const }", "met"),
+        ("a.js", "exports.f = function () { return `a` }; f = other", "met"),
+        ("a.js", "module.exports = { f: async (n) => ({ n }) }", "unmet: src/a.js:1"),
+        ("a.js", "function f( { return 1 }", "undecided"),
     ],
 )
 def test_a_function_returns_a_literal_when_that_is_its_whole_body(studio, file, source, expected):
