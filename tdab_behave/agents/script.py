@@ -1,5 +1,6 @@
 """Scripts: what a rehearsal does in place of a model's choices."""
 
+import copy
 import random
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -90,6 +91,12 @@ class Playhead:
 
     def load(self, script: Iterable[Action]) -> None:
         self._ahead = deque(script)
+
+    def aside(self, script: Iterable[Action]) -> "Playhead":
+        """For a subagent, whose branches are drawn from the same seed."""
+        other = copy.copy(self)
+        other.load(script)
+        return other
 
     def insert(self, actions: Iterable[Action]) -> None:
         """Play these first, and then go on."""

@@ -122,7 +122,7 @@ class Scripted(Agent):
             action.subagent == "fork",
         )
         self._events.append(Prompt(action.prompt or "", subagent=call.id))
-        self._play(Playhead(action.do or ()), call.id, deadline)
+        self._play(self.engagement.playhead.aside(action.do or ()), call.id, deadline)
         return last.text if isinstance(last := self._events[-1], Message) else ""
 
     def _tool(self, action: Action, call: Call, deadline: Deadline) -> str:

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tdab_behave.agents.agent import Agent
-from tdab_behave.errors import no_such
+from tdab_behave.errors import Refusal, no_such
 from tdab_behave.stage.cues import Brief, Cue, Survey
 from tdab_behave.stage.production import Production
 from tdab_behave.stage.stagehand import Stagehand
 from tdab_behave.workspace.guidance import existing, skill_body
-from tdab_behave.workspace.store import Files, Tree
+from tdab_behave.workspace.store import Entry, Files, Tree
 
 WAYS = ("skill", "rules", "system prompt")
 
@@ -24,11 +24,25 @@ class LayGuidance(Cue):
 
     def survey(self, brief: Brief, survey: Survey) -> None:
         files = survey.production.guidance(self.folder)
+        _require_rules_kept(survey, files, (brief.agent.type if brief.agent else Agent).rules_file)
         survey.files.tree |= files.tree
         survey.depend("guidance", survey.production.source.named(self.folder), files)
 
     def perform(self, brief: Brief, performer: Stagehand) -> None:
         performer.lay(brief, performer.production.guidance(self.folder).tree)
+
+
+def _require_rules_kept(survey: Survey, layer: Files, rules: str) -> None:
+    """Refuse to replace a rules file to which a skill has been delivered."""
+    if rules not in layer or rules not in survey.files:
+        return
+    for name, digest in survey.depends["guidance"].items():
+        if name.endswith("/SKILL.md"):
+            body = skill_body(Files({"SKILL.md": Entry(digest)}, layer.store), Path(name))
+            if body in survey.files[rules] and body not in layer[rules]:
+                raise Refusal(
+                    f"its {rules} would replace the one that holds {name}. Deliver the skill after this step."
+                )
 
 
 @dataclass(frozen=True)
@@ -67,7 +81,10 @@ class DeliverSkill(Cue):
         skill, folder = production.guidance(self.folder), Path(self.folder)
         if self.way == "skill":
             return {f"{agent.skills_folder}/{folder.name}/{path}": entry for path, entry in skill.tree.items()}
-        rules = "\n\n".join(filter(None, (present.get(agent.rules_file), skill_body(skill, folder))))
+        # Claude Code reads AGENTS.md only while there is no CLAUDE.md.
+        displaced = agent.rules_file == "CLAUDE.md" and "AGENTS.md" in present and ".claude/CLAUDE.md" not in present
+        earlier = present.get(agent.rules_file, "@AGENTS.md" if displaced else "")
+        rules = "\n\n".join(filter(None, (earlier, skill_body(skill, folder))))
         return Files({}, skill.store).with_texts({agent.rules_file: rules}).tree
 
 

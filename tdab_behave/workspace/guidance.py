@@ -1,5 +1,6 @@
 """Finding guidance: a folder of it, a skill, or all that a project has."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -49,7 +50,11 @@ class Source:
 
     def files(self, folder: str | None) -> Files:
         if folder not in self._read:
-            self._read[folder] = self.read(folder)
+            self._read[folder] = files = self.read(folder)
+            for path in (path for path in files if path.endswith(".md")):
+                # Windows PowerShell's `>` writes it, and a model would get every other character as a blank.
+                if files.content(path).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                    raise Refusal(f"{shown(self.named(folder) / path)}: the file is UTF-16. Save it as UTF-8.")
         return self._read[folder]
 
     def plugin(self, folder: str) -> Path:

@@ -11,6 +11,7 @@ from tdab_behave.agents.claude_code import launch
 from tdab_behave.agents.claude_code.access import Access
 from tdab_behave.agents.claude_code.approvals import Approvals
 from tdab_behave.agents.claude_code.guidance import SETTINGS_FILES, require_loadable
+from tdab_behave.agents.claude_code.inspection import require_accepted
 from tdab_behave.agents.claude_code.permissions import rules_in
 from tdab_behave.agents.claude_code.player import ClaudePlayer
 from tdab_behave.agents.claude_code.session import Session
@@ -55,6 +56,7 @@ class ClaudeCode(HeadlessAgent):
 
     def __init__(self, engagement: Engagement) -> None:
         super().__init__(engagement)
+        require_accepted(self.program, self.starting_files, engagement.scratch)
         self._reader = ClaudeCodeReader(live=True)
         self._events: list[Event] = []
         self._usage = Usage(cost=0.0)
@@ -93,6 +95,10 @@ class ClaudeCode(HeadlessAgent):
     @classmethod
     def check_guidance(cls, profile: Profile, files: Files, guidance: frozenset[str], extras: Extras) -> None:
         require_loadable(files, guidance, extras)
+
+    @classmethod
+    def try_guidance(cls, profile: Profile, files: Files, scratch: Scratch) -> None:
+        require_accepted(cls.find(profile, scratch), files, scratch)
 
     @classmethod
     def allowed_by_guidance(cls, files: Files) -> list[str]:

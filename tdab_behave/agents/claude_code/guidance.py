@@ -10,6 +10,7 @@ from tdab_behave.agents.agent import Extras
 from tdab_behave.agents.headless.guidance import (
     front_matter,
     json_object,
+    require_in_place,
     require_rules_file,
     require_runnable,
     require_skills,
@@ -18,11 +19,13 @@ from tdab_behave.agents.headless.servers import servers_in
 from tdab_behave.errors import Refusal, located, nearest, no_such
 from tdab_behave.reading.text import shown
 from tdab_behave.transcripts.hook_events import EVENTS
-from tdab_behave.transcripts.lines import record_in
+from tdab_behave.transcripts.lines import mapping, record_in, string
+from tdab_behave.workspace.blindness import is_neutral
 from tdab_behave.workspace.snapshots import Scanner
 from tdab_behave.workspace.store import Files
 
 SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_MANIFEST = ".claude-plugin/plugin.json"
 _OWN_RULES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MISPLACED = {
     **dict.fromkeys((".claude/hooks.json", ".claude/hooks/hooks.json", ".claude/setting.json"), SETTINGS_FILES[0]),
@@ -30,6 +33,7 @@ _MISPLACED = {
     **dict.fromkeys((".claude/mcp.json", ".claude/.mcp.json"), ".mcp.json"),
 }
 _TOOLS = {name.lower(): name for name in ("Bash", "Read", "Write", "Edit", "Skill", "Agent", "WebFetch", "WebSearch")}
+_PERMISSION_RULE = re.compile(rf"({'|'.join(_TOOLS.values())})\([^|()]*\)")
 _NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
@@ -64,8 +68,12 @@ class _Settings(Struct, rename="camel"):
 def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> None:
     for path in (path for path in SETTINGS_FILES if path in files):
         _check_settings(path, files)
-    if ".mcp.json" in files:
-        json_object(".mcp.json", files[".mcp.json"])
+    if (
+        ".mcp.json" in files
+        and (servers := json_object(".mcp.json", files[".mcp.json"]))
+        and "mcpServers" not in servers
+    ):
+        raise Refusal('.mcp.json: Claude Code reads servers only under the key "mcpServers". Put them there.')
     for path in sorted(guidance & files.keys()):
         if path in _MISPLACED and _MISPLACED[path] not in files:
             raise Refusal(f"{path}: Claude Code does not read this file. Put what it holds in {_MISPLACED[path]}.")
@@ -75,9 +83,13 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> 
             front_matter(path, files[path])
     _check_rules(files, guidance)
     require_skills(files, guidance, (".claude/skills",))
+    require_in_place(files, guidance, SETTINGS_FILES[0], ".claude/skills")
+    given = set()
     for plugin in extras.plugins:
         with located(shown(plugin)):
-            _check_plugin(Files(Scanner(plugin, files.store).scan(), files.store))
+            _check_plugin(content := Files(Scanner(plugin, files.store).scan(), files.store))
+        given |= {plugin.name, string(mapping(record_in(content.get(_MANIFEST, ""))).get("name"))}
+    _check_enabled_plugins(files, guidance, given)
     for file in extras.mcp_servers:
         servers_in(file)
 
@@ -88,6 +100,19 @@ def _check_rules(files: Files, guidance: frozenset[str]) -> None:
     own = [path for path in _OWN_RULES if path in files]
     if "AGENTS.md" in guidance and own and not any(path in guidance or "AGENTS.md" in files[path] for path in own):
         raise Refusal(f"AGENTS.md: Claude Code does not read it beside {own[0]}. Add the line @AGENTS.md to that file.")
+
+
+def _check_enabled_plugins(files: Files, guidance: frozenset[str], given: set[str]) -> None:
+    """A marketplace's plugins are installed in the user's home, of which a trial has nothing."""
+    enabled: dict[str, Any] = {}
+    for path in (path for path in SETTINGS_FILES if path in files):
+        enabled |= mapping(json_object(path, files[path]).get("enabledPlugins"))
+    missing = [name for name, on in enabled.items() if on and name.split("@")[0] not in given and is_neutral(name)]
+    if missing and not guidance.isdisjoint(SETTINGS_FILES):
+        raise Refusal(
+            f'"enabledPlugins" has {missing[0]}, and a trial has no installed plugins. Add the step Given the plugin '
+            f'"DIR" with its folder; or, to do without it, have a Given set it to false in {SETTINGS_FILES[1]}.'
+        )
 
 
 def _check_settings(path: str, files: Files) -> None:
@@ -111,6 +136,11 @@ def _check_hooks(hooks: dict[str, Any], files: Files, folder: str) -> None:
             raise no_such("hook event", event, EVENTS)
         with located(f"hooks: {event}"):
             for group in _shaped(groups, list[_Group]):
+                if "ToolUse" in event and (rule := _PERMISSION_RULE.fullmatch(group.matcher)):
+                    raise Refusal(
+                        f'the matcher "{group.matcher}" matches no tool, as only its name is matched. '
+                        f'Write "{rule[1]}", and give the hook an "if" with this rule.'
+                    )
                 for name in group.matcher.split("|"):
                     if "ToolUse" in event and _TOOLS.get(name.lower(), name) != name:
                         raise Refusal(f'the matcher "{name}" matches no tool. Write "{_TOOLS[name.lower()]}".')

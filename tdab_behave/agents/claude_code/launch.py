@@ -21,6 +21,8 @@ QUIET = {
     # The connectors of a subscription's account are personal settings.
     "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
 }
+# Its own sandbox cannot start inside ours, and its proxy refuses the hook that takes snapshots.
+NO_SANDBOX = {"sandbox": {"enabled": False}}
 _ALWAYS = (
     *("--print", "--output-format", "stream-json", "--verbose", "--include-hook-events"),
     *("--permission-mode", "acceptEdits", "--permission-prompt-tool", approvals.TOOL),
@@ -75,6 +77,7 @@ class Launch:
             "autoMemoryEnabled": False,
             "claudeMdExcludes": [str(folder / name) for folder in self._folder.parents for name in rules],
             "permissions": {"allow": allowed},
+            **NO_SANDBOX,
         }
 
     def hook_settings(self) -> list[str]:
@@ -95,6 +98,5 @@ class Launch:
         reply = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}})
         stop = {"matcher": "Bash|Write", "hooks": [{"type": "command", "command": f"echo {shlex.quote(reply)}"}]}
         return self.settings(hooks | {"PreToolUse": [*hooks["PreToolUse"], stop]}) | {
-            "permissions": {"ask": ["Bash", "Edit", "Write"]},
-            "sandbox": {"autoAllowBashIfSandboxed": False},
+            "permissions": {"ask": ["Bash", "Edit", "Write"]}
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 from tdab_behave.agents.claude_code.approvals import SERVER
 from tdab_behave.agents.claude_code.snapshot_hook import SnapshotHook
 from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
-from tdab_behave.agents.headless.faults import service_fault
+from tdab_behave.agents.headless.faults import note_if_broken, service_fault
 from tdab_behave.agents.scripted_model.player import Player
 from tdab_behave.errors import Fault
 from tdab_behave.processes.deadline import Deadline
@@ -78,6 +78,8 @@ class Turn:
 
     def corrected(self, events: list[Event]) -> list[Event]:
         """The turn's events with what only we know: who refused a call, and which calls the script did not ask for."""
+        for run in (event for event in events if isinstance(event, HookRun)):
+            note_if_broken(run)
         blocks = [run for run in events if isinstance(run, HookRun) and run.blocked and run.on in _BEFORE_A_CALL]
         rewriting = any(isinstance(run, HookRun) and "updatedInput" in run.output for run in events)
         for call in (event for event in events if isinstance(event, Call)):

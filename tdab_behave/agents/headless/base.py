@@ -130,6 +130,11 @@ class HeadlessAgent(Agent):
     def allowed_by_guidance(cls, files: Files) -> list[str]:
         """The starts of the commands that the workspace's own settings let it run unasked."""
 
+    @property
+    def starting_files(self) -> Files:
+        camera = self.engagement.camera
+        return Files(camera.store.get_tree(camera.timeline.start), camera.store)
+
     def serve(self, server: Server) -> Server:
         """Keep a server until the conversation is closed."""
         self._servers.append(server)

@@ -1,8 +1,9 @@
-"""Telling from a service's complaint whether to wait, to try again or to give up."""
+"""Reading complaints: whether a service's means wait, try again or give up, and whether a hook's means it is broken."""
 
 import re
 
 from tdab_behave.errors import Fault
+from tdab_behave.transcripts.events import HookRun
 
 _SPENT = re.compile(
     r"credit balance|billing|insufficient.quota|exceeded your current quota|daily quota"
@@ -17,6 +18,16 @@ _STATUS = re.compile(r"(?:status|error|code|http)\W{1,4}([45]\d\d)\b", re.IGNORE
 _WORTH_REPEATING = (408, 409, 499)
 _WAIT = re.compile(r"(?:try again in|retry in|retry after) (\d+(?:\.\d+)?) ?(ms|s|seconds?)\b", re.IGNORECASE)
 _LONGEST_WAIT = 300
+_NEVER_STARTED = re.compile(
+    r"\S*python[\d.]*: can't open file |(\S*/)?(da)?sh: 0: (cannot|can't) open "
+    r"|((\S*/)?(ba|da)?sh|\S*hooks/\S+): (-c: )?(line )?\d+: (syntax error|unexpected EOF)",
+    re.IGNORECASE,
+)
+
+
+def note_if_broken(run: HookRun) -> None:
+    """Python and the shells exit with 2 for a script that they cannot find or parse, which also blocks the call."""
+    run.failed |= run.blocked and _NEVER_STARTED.match(run.output) is not None
 
 
 def _wait_in(complaint: str) -> float | None:

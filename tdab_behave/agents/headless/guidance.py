@@ -10,18 +10,21 @@ from typing import Any
 import yaml
 
 from tdab_behave.errors import Refusal, located
-from tdab_behave.transcripts.lines import Record, mapping, string
-from tdab_behave.transcripts.shell.syntax import Unreadable, simple_commands
+from tdab_behave.transcripts.lines import Record, mapping, record_in, string
 from tdab_behave.workspace.store import Files, Kind
 
 _RULES_FILES = ("claude.md", "agents.md", "agent.md", "gemini.md", ".cursorrules", ".github/copilot-instructions.md")
 _SKILL = re.compile(r"(\.\w+/skills?)/(?:(?:.*/)?([^/]+)/skill|(?!readme)([^/]+))\.md", re.IGNORECASE)
+# What is left where a step names a folder one level too deep, or a dot is missing.
+_STRAY_SKILL = re.compile(r"((claude|codex|gemini|agents)/)?(skills/)?([^/.][^/]*/)?SKILL\.md")
+_STRAY_SETTINGS = re.compile(r"((claude|codex|gemini|hooks)/)?(settings|hooks)\.json")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 # Not YAML, but the CLIs read it: a colon in a plain description, and a hint such as `[file] [line]`.
 _TOLERATED = re.compile(r"^(description: +(?=\w.*: )|argument-hint: +)(.*)", re.MULTILINE)
 _ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
 _INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
 _PREFIX = re.compile(r"\w+=.*|env|exec")
+_LAID_OVER = "The guidance's folder is laid over the workspace, so within it the path must be"
 _STRICT_JSON = (".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json")
 
 
@@ -73,6 +76,22 @@ def require_skills(
                 raise Refusal(f"{path}: this agent does not look for a skill there. Move it to {proper[0]}.")
 
 
+def require_in_place(files: Files, guidance: frozenset[str], settings: str, skills: str) -> None:
+    """Refuse hooks and skills that lie outside every CLI's folder, unless other guidance has or mentions them."""
+    laid = sorted(guidance & files.keys())
+    for path in laid:
+        if _STRAY_SETTINGS.fullmatch(path):
+            if settings not in guidance and mapping(record_in(files[path])).keys() & {"hooks", "permissions"}:
+                raise Refusal(f"{path}: this agent does not read that file. {_LAID_OVER} {settings}.")
+        elif _STRAY_SKILL.fullmatch(path):
+            others = [each for each in laid if each.startswith(".") or each.lower() in _RULES_FILES]
+            if not any(files[each] == files[path] or path.split("/")[0] in files[each] for each in others):
+                raise Refusal(
+                    f"{path}: this agent does not look for a skill there. {_LAID_OVER} {skills}/NAME/SKILL.md. "
+                    'Or write: Given the skill "DIR" is delivered as "skill"'
+                )
+
+
 def _is_part_of_a_skill(path: str, files: Files, folders: tuple[str, ...]) -> bool:
     top = "/".join(path.split("/")[:3])
     linked = any(each in files for folder in folders for each in (folder, f"{folder}/{path.split('/')[2]}"))
@@ -104,6 +123,8 @@ class Unrunnable(Refusal):
 
 def require_runnable(line: str, files: Files, folder: str) -> None:
     """Refuse a hook's command with a script that lacks the run bit, or is missing from the CLI's own `folder`."""
+    from tdab_behave.transcripts.shell.syntax import Unreadable, simple_commands  # Slow, and seldom needed.
+
     try:
         commands = [command for command in simple_commands(line) if command.words]
     except Unreadable:
@@ -126,7 +147,7 @@ def _require_script(words: list[str], files: Files, folder: str) -> None:
     path = posixpath.normpath(_ROOT.sub("", word))
     if path not in files:
         linked = any(path.startswith(f"{each}/") for each in files)
-        if path.startswith(f"{folder}/") and not linked and not re.search(r"[$*]|node_modules|venv", path):
+        if path.startswith((f"{folder}/", "hooks/")) and not linked and not re.search(r"[$*]|node_modules|venv", path):
             raise Unrunnable(f"a hook runs {path}, which does not exist. Add it to the guidance, or correct the path.")
     elif "/" in word and not interpreted:
         if files.tree[path].kind is Kind.FILE:

@@ -4,6 +4,7 @@ import threading
 from datetime import UTC, datetime
 
 from tdab_behave.agents.headless.base import NOT_ALLOWED
+from tdab_behave.agents.headless.faults import note_if_broken
 from tdab_behave.evidence.camera import Camera
 from tdab_behave.evidence.timeline import Cause
 from tdab_behave.transcripts.events import Call, Event, HookRun, Status, Tool
@@ -53,6 +54,7 @@ class Ledger:
     def note(self, run: HookRun, at: float) -> None:
         """`at` is in seconds since the epoch."""
         time = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        note_if_broken(run)
         self.hook_runs.append((time, run))
 
     def reconcile(self, events: list[Event]) -> None:

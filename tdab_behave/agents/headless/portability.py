@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from tdab_behave.agents.agent import Extras
-from tdab_behave.agents.headless.guidance import require_runnable, require_skills
+from tdab_behave.agents.headless.guidance import require_in_place, require_runnable, require_skills
 from tdab_behave.agents.headless.servers import servers_in
 from tdab_behave.agents.scripted_model.player import CLAUDES_SKILLS
 from tdab_behave.errors import Refusal, located, no_such
@@ -27,6 +27,7 @@ def require_portable(
     for file in extras.mcp_servers:
         servers_in(file)
     require_skills(files, guidance, skills if live else (*skills, CLAUDES_SKILLS), required=("name", "description"))
+    require_in_place(files, guidance, own[0], skills[0])
     foreign = sorted(path for path in guidance if _SETTINGS.fullmatch(path))
     if foreign and not any(path in own or path.startswith(skills) for path in guidance):
         raise Refusal(f"{foreign[0]}: this agent does not read that file. Its hooks and settings go in {own[0]}.")

@@ -68,10 +68,10 @@ class StoredSessionAgent(HeadlessAgent):
                 self.dialect, lambda query: player.choose(query) if (player := self.conversation.player) else ""
             )
         )
-        project, store = engagement.scratch.project, engagement.camera.store
+        project = engagement.scratch.project
         self.mcp_servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, project)
         self.workspace = self.workspace.opened(readable)
-        self.allowed += self.allowed_by_guidance(Files(store.get_tree(engagement.camera.timeline.start), store))
+        self.allowed += self.allowed_by_guidance(self.starting_files)
         self._events: list[Event] = []
         self._gap: str | None = None
 

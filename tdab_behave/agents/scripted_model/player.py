@@ -1,6 +1,5 @@
 """A script, played as the moves of a model. A subclass knows one CLI's tools."""
 
-import copy
 import json
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -46,9 +45,7 @@ class Player(ABC):
             case Action(tool=str(tool)):
                 return Use(self.tool_name(tool), json.loads(action.input or "{}"))
             case Action(subagent=str()):
-                # A copy draws its branches from the same seed.
-                self._starting = copy.copy(self._playheads[asker])
-                self._starting.load(action.do or ())
+                self._starting = self._playheads[asker].aside(action.do or ())
         return self.use(action, query)
 
     def skill_file(self, name: str, *folders: str) -> str:

@@ -40,6 +40,12 @@ def check(scratch, guidance, kata=None):
         ({SETTINGS: hooks(Stop=f'cd "$CLAUDE_PROJECT_DIR" && CI=1 {GUARD}'), GUARD: "exit"}, "lacks the run bit"),
         ({SETTINGS: hooks(Stop=f"bash ${{CLAUDE_PROJECT_DIR}}/{GUARD}")}, "does not exist"),
         ({".claude/hooks.json": hooks(Stop="true")}, "does not read this file"),
+        ({"settings.json": hooks(Stop="true")}, "the path must be .claude/settings.json"),
+        ({"SKILL.md": "Body"}, 'is delivered as "skill"'),
+        ({"skills/tdd/SKILL.md": "Body"}, "must be .claude/skills/NAME/SKILL.md"),
+        ({".mcp.json": {"servers": {}}}, 'only under the key "mcpServers"'),
+        ({SETTINGS: {"hooks": {"PreToolUse": [{"matcher": "Bash(rm *)", "hooks": []}]}}}, 'Write "Bash"'),
+        ({SETTINGS: {"enabledPlugins": {"lint@team": True}}}, "has lint@team"),
         ({"GEMINI.md": "Rules"}, "Name it CLAUDE.md"),
         ({"claude.md": "Rules"}, "Name it CLAUDE.md"),
         ({".claude/skills/tdd/skill.md": "Body"}, f"Move it to {SKILL}"),
@@ -66,6 +72,11 @@ def test_guidance_that_would_not_load_is_refused_with_the_next_step(scratch, gui
         {SKILL: "Body", ".agents/skills/tdd/SKILL.md": "Body", ".claude/skills/tdd/examples/SKILL.md": "---\nx: ["},
         {SETTINGS: hooks(Stop=f"sh {GUARD}", PreCompact="npx lint 'it"), GUARD: "exit"},
         {SETTINGS: hooks(Stop=f"[ -x {GUARD} ] && {GUARD}")},
+        {"CLAUDE.md": "Follow skills/tdd/SKILL.md.", "skills/tdd/SKILL.md": "Body", "settings.json": {"port": 1}},
+        {
+            SETTINGS: {"enabledPlugins": {"a@b": True}},
+            ".claude/settings.local.json": {"enabledPlugins": {"a@b": False}},
+        },
         {".claude/skills/README.md": "About", ".claude/agents/README.md": "About"},
     ],
 )
@@ -77,6 +88,24 @@ def test_agents_md_is_refused_beside_a_katas_claude_md_unless_that_imports_it(sc
     check(scratch, {"AGENTS.md": "Rules"}, kata={"CLAUDE.md": "@AGENTS.md"})
     with pytest.raises(Refusal, match=r"Add the line @AGENTS\.md"):
         check(scratch, {"AGENTS.md": "Rules"}, kata={"CLAUDE.md": "Rules"})
+
+
+def test_a_value_for_which_claude_code_would_skip_the_whole_file_is_refused_in_its_words(scratch):
+    settings = json.dumps(hooks(PreToolUse={"type": "command", "command": "true", "timeout": 0}))
+    files = Files({}, scratch.store).with_texts({SETTINGS: settings})
+    with pytest.raises(Refusal, match=r"settings\.json: hooks\.PreToolUse.*timeout"):
+        ClaudeCode.try_guidance(Profile(type="claude-code"), files, scratch)
+
+
+@pytest.mark.parametrize(
+    ("rules", "advice"), [(b"Rules", "Deliver the skill after this step"), ("Rules".encode("utf-16"), "is UTF-16")]
+)
+def test_rules_that_would_be_lost_are_refused(project, rules, advice):
+    batch = Batch(project)
+    batch.write(".", {"tidy/SKILL.md": "Sweep.", "later/CLAUDE.md": ""})
+    (project.path / "later/CLAUDE.md").write_bytes(rules)
+    batch.add("lost", given=['Given the skill "tidy" is delivered as "rules"', 'Given the guidance "later"'])
+    assert (batch.run().done.exit_code, advice in batch.done.output) == (2, True), batch.done.output
 
 
 def test_the_run_is_refused_with_the_file_named(project):

@@ -68,9 +68,20 @@ PASSING = {
             'it is not true that the agent was shown "Passed over."',
         ],
     },
-    "the guidance cannot point a rehearsal at another server": {
-        "guidance": {".claude/settings.json": {"env": {"ANTHROPIC_BASE_URL": "unused"}}},
-        "checks": ['the agent said "Done."', "the trial cost at most $0"],
+    "the guidance cannot point a rehearsal at another server, nor stop it with a sandbox": {
+        "guidance": {".claude/settings.json": {"env": {"ANTHROPIC_BASE_URL": "unused"}, "sandbox": {"enabled": True}}},
+        "script": [{"run": "touch made"}, DONE],
+        "checks": ['the agent said "Done."', "the trial cost at most $0", 'the file "made" exists', "no hook failed"],
+    },
+    "a skill given as rules leaves AGENTS.md in force, and a guard with no script has failed": {
+        "guidance": {"AGENTS.md": "Be brief.", ".claude/settings.json": hooks(PreToolUse="python3 bin/guard.py")},
+        "given": ['Given the skill "guidance/plugins/house-style/skills/money" is delivered as "rules"'],
+        "script": [{"run": "touch made"}, DONE],
+        "checks": [
+            'the agent was shown "Be brief."',
+            'the agent was shown "whole cents"',
+            "it is not true that no hook failed",
+        ],
     },
     "a hook in the background does not hold the agent up": {
         "guidance": {".claude/settings.json": hooks(PreToolUse={"type": "command", "command": "true", "async": True})},
