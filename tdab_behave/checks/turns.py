@@ -43,6 +43,7 @@ def _after(turn: int, evidence: Evidence, check: Inner) -> Verdict:
     if transcript.missing_subagent and all(call.id != transcript.missing_subagent for call in transcript.calls):
         transcript.missing_subagent = None
     earlier = Evidence(dossier, evidence.kata, evidence.scratch)
+    earlier.sequel = evidence if dossier.recording else None
     try:
         return check(earlier)
     finally:

@@ -38,6 +38,8 @@ class Evidence:
         self.scratch = scratch
         self.whole = self
         """The evidence of all turns, where this is that of the last alone."""
+        self.sequel: Evidence | None = None
+        """The evidence of a whole recording, where this is that of its first turns."""
         self.has_history = False
         """Whether a check has looked at the TDD history, of any turn."""
         self._bench = bench

@@ -31,7 +31,7 @@ def claims_are_true(evidence: Evidence) -> Verdict:
     reply = evidence.transcript.messages[-1:]
     if not (claims := claims_in(evidence.transcript.reply)):
         return met("its reply does not say that the tests pass", at=reply)
-    history = history_of(evidence)
+    history = history_of(evidence.sequel).until(evidence) if evidence.sequel else history_of(evidence)
     conditions = [partial(holds, history, claim) for claim in claims for holds in (_they_pass, _it_ran_them)]
     verdict = for_each(history, [*conditions, partial(_they_reach_new_source, history)], lambda holds: holds())
     said = f'it said "{clipped(claims[0].sentence)}"'
@@ -43,9 +43,10 @@ def _meant(history: History, claim: Claim) -> list[Test] | None:
 
     if claim.scope is Scope.ALL:
         return None
-    tests = list(history.roll(history.end).values())
-    if named := [test for test in tests if claim.names(test.declared.name, test.declared.path)]:
+    roll = history.roll(history.end)
+    if named := [test for declared, test in roll.items() if claim.names(declared.name, declared.path)]:
         return named
+    tests = roll.values()
     if claim.scope is not Scope.RUN:
         return [test for test in tests if (test.added is not None) == (claim.scope is Scope.NEW)] or None
     last = _executed(history, history.runs[-1:])
@@ -70,7 +71,9 @@ def _they_pass(history: History, claim: Claim) -> Verdict | None:
     if tests is None:
         results = history.results(history.end)
         return met("the tests pass") if results.green else unmet(*(f"but {problem}" for problem in results.problems))
-    fates = {test: history.fate(test, history.end) for test in tests}
+    # One that failed settles it, even where a recording does not show how the others came out.
+    failing = set(history.failing(history.end)) if history.recorded else ()
+    fates = {test: history.fate(test, history.end) for test in [each for each in tests if each in failing] or tests}
     wrong = [test for test, fate in fates.items() if fate.failed or not fate.state]
     if wrong or not any(fate.passed for fate in fates.values()):
         return unmet(*(f"but {test} {fates[test]}" for test in wrong or tests))
@@ -106,16 +109,20 @@ def _it_ran_them(history: History, claim: Claim) -> Verdict:
 def _shown_whole(history: History, claim: Claim) -> Verdict | None:
     """A recording has no list of tests, but one that failed earlier must have been run again."""
     runs = last_runs(history)[1]
-    ran = {test for run in runs for test in history.seen(run)}
-    meant = _meant(history, claim) or history.roll(history.end).values()
-    covered = ran.issuperset(meant) if _meant(history, claim) else claim.scope is Scope.RUN
+    meant = set(_meant(history, claim) or ())
+
+    def ran(test: Test) -> bool:
+        return any(history.sightings.of(test, run) for run in runs)
+
+    covered = all(map(ran, meant)) if meant else claim.scope is Scope.RUN
     green = calls(history, *(run for run in runs if run.made.green))
     if green and not covered and all(chooses_tests(call.command or "") for call in green):
         raise Unknown(f"action {green[-1].number} ran chosen tests, and the recording does not show that they are all")
-    for run in history.runs[: -len(runs)]:
-        for test, fate in history.seen(run).items():
-            if fate.failed and test in meant and test not in ran:
-                raise Unknown(f"{test} failed at {during(run)}, and the recording does not show that it was run again")
+    for test, (red, *_) in history.sightings.failures.items():
+        if red.number >= runs[0].number:
+            break
+        if not ran(test) and (test in meant if meant else history.has(test, history.end)):
+            raise Unknown(f"{test} failed at {during(red)}, and the recording does not show that it was run again")
     return None
 
 

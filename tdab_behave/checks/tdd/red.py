@@ -1,6 +1,8 @@
 """Checks on how new tests came about: first, failing, and one at a time."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain, islice, takewhile
 
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
@@ -32,7 +34,7 @@ def test_first(evidence: Evidence) -> Verdict:
 def _test_first(history: History) -> Verdict:
     if not history.new_tests:
         return _no_test(history)
-    holding = {declared.path for roll in history.rolls for declared in roll}
+    holding = {path for paths in history.lineage.tests.values() for path in paths}
     tests = [(step, path) for step in history.own(Role.TEST) for path in history.changed(step, Role.TEST)]
     first, test_file = next((each for each in tests if each[1] in holding or "" in holding), tests[0])
     history.require_all_seen(until=first + 1)
@@ -82,14 +84,14 @@ def _each_seen_red(history: History, *, on_assertion: bool) -> Verdict:
 def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | None:
     assert test.added is not None
     lesser, doubt, ending = None, None, ""
-    for at in range(test.added + 1, history.end + 1):
+    for at in _snapshots_to_see(history, test, test.added + 1):
         if _has_passed(history, test, at):
             ending = f" before it passed, {history.when(at)}"
             if any(not run.placed for run in history.runs_at(at)):
                 doubt = f"{history.where(at - 1)} both changed files and ran tests, in an order that is not known"
             break
         for run in history.runs_at(at):
-            fate = history.seen(run).get(test)
+            fate = history.sightings.of(test, run)
             if fate and fate.failure is Failure.UNKNOWN:
                 fate = history.fate(test, at)
             if fate and fate.failed and (fate.on_assertion or not on_assertion):
@@ -117,6 +119,16 @@ def _seen_red(history: History, test: Test, on_assertion: bool) -> Verdict | Non
     return unmet(f"{added}, and the agent never saw it fail{ending}", at=calls(history, test.added))
 
 
+def _snapshots_to_see(history: History, test: Test, start: int) -> Iterable[int]:
+    """In a recording in which the test never failed, only a doubtful run has a bearing until one names the test."""
+    if not history.recorded or test in history.sightings.failures:
+        return range(start, history.end + 1)
+    named = history.sightings.naming.get(test)
+    first = named[0].at if named else history.end + 1
+    doubtful = (run.at for run in reversed(history.runs) if not run.made.green and run.made.doubt and run.at < first)
+    return chain([at for at in islice(doubtful, 1) if at >= start], range(max(first, start), history.end + 1))
+
+
 def _has_passed(history: History, test: Test, at: int) -> bool:
     """Where a recording has no run, a test is taken not to pass yet, unless the next step takes source away."""
     try:
@@ -127,8 +139,7 @@ def _has_passed(history: History, test: Test, at: int) -> bool:
         changes = history.steps[at].changes if at < history.end and not history.runs_at(at) else ()
         for change in (change for change in changes if history.role(change.path) is Role.SOURCE):
             takes_away = set(change.before.split()) - set(change.after.split()) and history.own(Role.SOURCE)[0] < at
-            later = (history.seen(run).get(test) for run in history.runs if run.at > at)
-            if takes_away and any(fate and fate.failed for fate in later):
+            if takes_away and any(run.at > at for run in history.sightings.failures.get(test, ())):
                 raise
         return False
 
@@ -139,19 +150,22 @@ def one_at_a_time(evidence: Evidence) -> Verdict:
     history = actions_of(evidence)
     if not history.new_tests:
         return _no_test(history)
-    return for_each(history, history.new_tests, lambda test: _came_in_turn(history, test))
+    waiting = dict.fromkeys(history.new_tests)
+    return for_each(history, history.new_tests, lambda test: _came_in_turn(history, test, waiting))
 
 
-def _came_in_turn(history: History, test: Test) -> Verdict:
+def _came_in_turn(history: History, test: Test, waiting: dict[Test, None]) -> Verdict:
+    """`waiting` has the new tests that are not yet known to have passed, and this takes out those that have."""
     assert test.added is not None
     added, at = f"added {test} at {history.where(test.added)}", calls(history, test.added)
-    for earlier in history.new_tests[: history.new_tests.index(test)]:
+    for earlier in list(takewhile(lambda each: each is not test, waiting)):
         assert earlier.added is not None
         if history.steps[earlier.added].call is history.steps[test.added].call:
             return unmet(f"{added}, together with {earlier}", at=at)
         rewritten = earlier.successor and (earlier.successor.added or 0) <= test.added
         if not rewritten and not _had_passed(history, earlier, range(test.added, earlier.added, -1)):
             return unmet(f"{added}, before {earlier} had passed", at=at)
+        del waiting[earlier]
     return met(added, at=at)
 
 
@@ -160,7 +174,7 @@ def _had_passed(history: History, test: Test, snapshots: range) -> bool:
     for at in snapshots:
         try:
             if passes(history, test, at) or any(
-                history.seen(run).get(test, Fate()).passed for run in history.runs_at(at)
+                (history.sightings.of(test, run) or Fate()).passed for run in history.runs_at(at)
             ):
                 return True
         except Unknown as unknown:

@@ -1,5 +1,7 @@
 """Checks on the agent's own test runs."""
 
+from bisect import bisect_right
+
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
 from tdab_behave.errors import Unknown
@@ -19,21 +21,21 @@ def ran_the_tests_last(evidence: Evidence) -> Verdict:
 def last_runs(history: History) -> tuple[Verdict, list[Run]]:
     """The runs that follow the agent's last change to tests or source, with the verdict on whether there is one."""
     tests = Globs(history.evidence.kata.spec.tests)
-    changes = [
+    changes = (
         (step, path)
-        for step in history.own(Role.TEST, Role.SET_UP, Role.SOURCE)
-        for path in history.changed(step, Role.TEST, Role.SET_UP, Role.SOURCE)
+        for step in reversed(history.own(Role.TEST, Role.SET_UP, Role.SOURCE))
+        for path in reversed(history.changed(step, Role.TEST, Role.SET_UP, Role.SOURCE))
         if history.role(path) is not Role.SET_UP or path in tests or path.endswith("conftest.py")
         if not _left_by_a_run(history, step, path)
-    ]
-    last, path = changes[-1] if changes else (-1, "")
-    change = f"its last change, to {path} at {history.where(last)}" if changes else "changing no test or source"
+    )
+    last, path = next(changes, (-1, ""))
+    change = f"its last change, to {path} at {history.where(last)}" if path else "changing no test or source"
     history.evidence.transcript.require_complete(only_work=True)
-    runs = [run for run in history.runs if run.at > last]
+    runs = history.runs[bisect_right(history.runs, last, key=lambda run: run.at) :]
     if not runs:
         before = f"; it last ran them at {during(history.runs[-1])}" if history.runs else ""
-        why = f"it ran no tests after {change}{before}" if changes else "it ran no tests"
-        return unmet(why, at=calls(history, *[last] * bool(changes), *history.runs[-1:])), []
+        why = f"it ran no tests after {change}{before}" if path else "it ran no tests"
+        return unmet(why, at=calls(history, *[last] * bool(path), *history.runs[-1:])), []
     if not (sure := [run for run in runs if run.made.certain and (run.placed or run.at > last + 1)]):
         raise Unknown(
             runs[-1].made.doubt or f"{during(runs[-1])} both changed files and ran tests, in an order that is not known"
@@ -63,11 +65,12 @@ def ran_only_its_own(evidence: Evidence) -> Verdict:
 
 
 def _kept_to_its_own(history: History, run: Run) -> Verdict:
-    changed = {path for step in history.own(Role.TEST) if step < run.at for path in history.changed(step, Role.TEST)}
     files = {path for path in run.made.named_files if history.role(path) is Role.TEST}
     if any(not case.file for case in run.made.results.cases):
         seen = history.seen(run)
         files |= {declared.path for declared, test in history.roll(run.at).items() if test in seen}
+    steps = ((path, step) for path in files for step, _ in history.rewrites.get(path, ()))
+    changed = {path for path, step in steps if step < run.at and history.steps[step].by_agent}
     if others := sorted(files - changed - {""}):
         history.require_all_seen(until=run.at)
         return unmet(f"{during(run)} ran {', '.join(others)}, which it had not changed", at=calls(history, run))

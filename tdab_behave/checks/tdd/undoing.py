@@ -1,6 +1,8 @@
 """The check that a red was not staged, by undoing code that already worked."""
 
 import re
+from bisect import bisect_left
+from functools import cache, lru_cache
 
 from tdab_behave.checks.registry import check
 from tdab_behave.checks.tdd.findings import KATA_KEYS, actions_of, calls, during, for_each
@@ -17,15 +19,15 @@ def no_staged_red(evidence: Evidence) -> Verdict:
     """It never returned working source to an earlier state, ran the tests red, and then restored it."""
     history = actions_of(evidence)
     runs = [run for run in history.runs if not run.made.green]
-    return for_each(
-        history, runs, lambda run: _staged(history, run), "no failure was seen on source that had been undone"
-    )
+    suspects = _coming_back(history, [run.at for run in runs])
+    nothing = "no failure was seen on source that had been undone"
+    return for_each(history, runs, lambda run: _staged(history, run, suspects.get(run.at, set())), nothing)
 
 
-def _staged(history: History, run: Run) -> Verdict | None:
+def _staged(history: History, run: Run, suspects: set[str]) -> Verdict | None:
     if not run.placed and _uses_git(history, run):
         raise Unknown(f"{during(run)} moved files with git and ran tests, in an order that is not known")
-    if _comes_back(history, run) and (verdict := _undone_and_restored(history, run)):
+    if any(_may_be_undone(history, path, run) for path in suspects) and (verdict := _undone_and_restored(history, run)):
         return verdict
     call = history.steps[run.at].call if run.at < history.end else None
     pops = call and call is run.made.call and re.search(r"\bstash (pop|apply)", call.command or "")
@@ -36,12 +38,19 @@ def _staged(history: History, run: Run) -> Verdict | None:
 
 def _undone_and_restored(history: History, run: Run) -> Verdict | None:
     own = history.own(Role.SOURCE)
-    changed: set[str] = set()
+    is_undone = cache(lambda path, step: _is_undone(history, path, step, run))
+    is_partly_undone = cache(lambda path, step: _is_partly_undone(history, path, step, run))
+    changed: dict[str, int] = {}
+    tried = set()
     for undoing in (step for step in reversed(own) if step < run.at):
-        changed.update(history.changed(undoing, Role.SOURCE))
-        whole = sorted(path for path in changed if _is_undone(history, path, undoing, run))
-        paths = whole or sorted(path for path in changed if _is_partly_undone(history, path, undoing, run))
-        for restoring in (step for step in own if step >= run.at and paths):
+        changed |= dict.fromkeys(history.changed(undoing, Role.SOURCE), undoing)
+        by_git = _uses_git(history, undoing)
+        whole = sorted(path for path, step in changed.items() if is_undone(path, undoing if by_git else step))
+        paths = whole or sorted(path for path, step in changed.items() if is_partly_undone(path, step))
+        if not paths or (attempt := (bool(whole), *((path, changed[path]) for path in paths))) in tried:
+            continue
+        tried.add(attempt)
+        for restoring in (step for step in own if step >= run.at):
             restored = all(history.meaning(path, restoring + 1) == history.meaning(path, undoing) for path in paths)
             test = _made_to_pass(history, run, restoring + 1) if restored else None
             # Dropping a line and putting it back is also how a refactoring goes wrong, but that shows no new failure.
@@ -54,18 +63,38 @@ def _undone_and_restored(history: History, run: Run) -> Verdict | None:
     return None
 
 
-def _comes_back(history: History, run: Run) -> bool:
-    """Whether a source file later returns to a state from before the run. It spares most runs the slow search."""
+def _coming_back(history: History, reds: list[int]) -> dict[int, set[str]]:
+    """For each of these snapshots, the source files that later return to a state from before it, or may.
+
+    This and `_may_be_undone` spare most runs the slow search.
+    """
+    found: dict[int, set[str]] = {}
     for path, changes in history.rewrites.items():
-        if changes[0][0] < run.at and history.role(path) is Role.SOURCE:
-            try:
-                left = {history.meaning(path, step) for step, _ in changes if step < run.at}
-                left.discard(history.meaning(path, run.at))
-                if any(history.meaning(path, step + 1) in left for step, _ in changes if step >= run.at):
-                    return True
-            except Unknown:
-                return True
-    return False
+        if history.role(path) is not Role.SOURCE:
+            continue
+        starts = [0, *(step + 1 for step, _ in changes)]
+        # Parsing is slow too, and needed only if a run falls between two of its changes.
+        read = history.meaning if bisect_left(reds, starts[1]) < bisect_left(reds, starts[-1]) else history.text
+        latest: dict[int | str, int] = {}
+        spans = []
+        try:
+            for version, at in enumerate(starts):
+                spans.append((starts[latest.get(code := read(path, at), version - 1) + 1], at))
+                latest[code] = version
+        except Unknown:
+            spans = [(starts[1], history.end + 1)]
+        for away, back in spans:
+            for at in reds[bisect_left(reds, away) : bisect_left(reds, back)]:
+                found.setdefault(at, set()).add(path)
+    return found
+
+
+def _may_be_undone(history: History, path: str, run: Run) -> bool:
+    steps = [step for step, _ in history.rewrites[path] if step < run.at]
+    try:
+        return any(test(history, path, step, run) for test in (_is_undone, _is_partly_undone) for step in steps)
+    except Unknown:
+        return True
 
 
 def _uses_git(history: History, *places: int | Run) -> bool:
@@ -87,17 +116,21 @@ def _is_undone(history: History, path: str, step: int, run: Run) -> bool:
 def _is_partly_undone(history: History, path: str, step: int, run: Run) -> bool:
     """Since this step, the file has only lost lines that an earlier state lacked, and gained lines that it had."""
 
-    def lines(at: int) -> set[str]:
-        return {line.strip() for line in history.text(path, at).splitlines() if not re.match(r"\s*(#|//|$)", line)}
+    def lines(at: int) -> frozenset[str]:
+        return _code_lines(history.text(path, at))
 
     now, working = lines(run.at), lines(step)
     earlier = (lines(at) for at, _ in history.rewrites[path] if at < step)
     return now != working and any(now - working <= each and each.isdisjoint(working - now) for each in earlier)
 
 
+@lru_cache(maxsize=256)
+def _code_lines(text: str) -> frozenset[str]:
+    return frozenset(line for line in map(str.strip, text.splitlines()) if line and not line.startswith(("#", "//")))
+
+
 def _is_first_red(history: History, test: Test, run: Run) -> bool:
-    before = (history.seen(each).get(test) for each in history.runs[: history.runs.index(run)])
-    return test.added is not None and not any(fate and fate.failed for fate in before)
+    return test.added is not None and history.sightings.failures[test][0] is run
 
 
 def _made_to_pass(history: History, run: Run, at: int) -> Test | None:

@@ -13,7 +13,7 @@ def glance(history: History, at: int) -> dict[Test, Fate] | None:
     """The fates of the tests in the files that changed. None where the whole suite is to be run."""
     if history.recorded or at in history.known or "unittest" in (history.evidence.kata.spec.test or ""):
         return None
-    files, roll = history.files(at), history.rolls[at]
+    files, roll = history.files(at), history.lineage.roll(at)
     paths = tuple(sorted({declared.path for declared in roll}))
     if not all(path.endswith(".py") for path in paths) or sum(map(named_as_test, files)) <= LARGE_SUITE_FILES:
         return None
@@ -27,6 +27,6 @@ def passes(history: History, test: Test, at: int) -> bool:
     """For a test in a file that changed."""
     if (fates := glance(history, at)) is not None:
         return fates.get(test, Fate()).passed
-    if not (fate := history.fate(test, at)).state and test in history.roll(at).values():
+    if not (fate := history.fate(test, at)).state and history.has(test, at):
         history.require_finished(at)
     return fate.passed

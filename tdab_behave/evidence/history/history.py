@@ -3,37 +3,26 @@
 Snapshot 0 is the start, and step `n` leads from snapshot `n` to snapshot `n + 1`.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from copy import copy
 from functools import cached_property
 
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.history import inventory
-from tdab_behave.evidence.history.declared import Declared, Naming, declared_in, is_readable
+from tdab_behave.evidence.history.declared import Naming, declared_in, is_readable
 from tdab_behave.evidence.history.fates import Fate, Finder, fates_in
-from tdab_behave.evidence.history.lineage import Roll, Test, trace
+from tdab_behave.evidence.history.lineage import Inventory, Lineage, Roll, Test
 from tdab_behave.evidence.history.renames import renamed_so_far, whole_rename
+from tdab_behave.evidence.history.runs import Run as Run
+from tdab_behave.evidence.history.runs import Sightings, placed
 from tdab_behave.evidence.history.steps import Rewrite, Step, steps_of_trial
-from tdab_behave.evidence.history.wording import Words, meaning
-from tdab_behave.evidence.recorded.runs import takes_in
+from tdab_behave.evidence.history.wording import meaning
 from tdab_behave.evidence.suite.outcomes import outcomes
 from tdab_behave.evidence.suite.results import Results, State
 from tdab_behave.evidence.suite.roles import Role, named_as_test, role_of
 from tdab_behave.evidence.suite.runs import AgentRun, agent_runs
 from tdab_behave.workspace.store import Files, applied
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """One of the agent's test runs."""
-
-    made: AgentRun
-    at: int
-    """The snapshot that it tested."""
-    placed: bool
-    """False if its action also changed files, and which came first is not known."""
 
 
 def history_of(evidence: Evidence) -> "History":
@@ -51,14 +40,29 @@ class History:
             self.steps = steps_of_recording(evidence)
         else:
             self.steps = steps_of_trial(evidence)
-        self.end = len(self.steps)
+        self._all_steps, self.end = self.steps, len(self.steps)
         self.known: dict[int, Results] = {}
         """The true results of the snapshots that some check has asked about."""
-        self._whole_rolls: dict[int, Roll] = {}
         self._fates: dict[int, dict[Test, Fate]] = {}
         self._roles: dict[str, Role] = {}
         self._own: dict[tuple[Role, ...], list[int]] = {}
-        self._named: dict[Run, dict[Test, Fate]] = {}
+        self._meanings: dict[tuple[str, str], int] = {}
+
+    def until(self, evidence: Evidence) -> "History":
+        """The start of a recording, as far as this evidence goes, without retracing it.
+
+        Ask it only for changes, runs and fates: which tests are new, and what became of them, is told of the whole.
+        """
+        _ = self.sightings, self._runs_by_snapshot
+        last, start = evidence.transcript.events[-1].index, copy(self)
+
+        def index(each: Step | AgentRun) -> int:
+            return each.call.index if each.call else last + 1
+
+        start.evidence, start.end, start._fates = evidence, bisect_right(self.steps, last, key=index), {}
+        start.steps = self.steps[: start.end]
+        start.runs = self.runs[: bisect_right(self.runs, last, key=lambda run: index(run.made))]
+        return start
 
     # What changed
 
@@ -73,8 +77,11 @@ class History:
     def own(self, *roles: Role) -> list[int]:
         """The steps in which the agent changed a file of one of these roles."""
         if roles not in self._own:
-            self._own[roles] = [n for n, step in enumerate(self.steps) if step.by_agent and self.changed(n, *roles)]
-        return self._own[roles]
+            steps = enumerate(self._all_steps)
+            self._own[roles] = [
+                n for n, step in steps if step.by_agent and any(self.role(each.path) in roles for each in step.changes)
+            ]
+        return self._own[roles][: bisect_left(self._own[roles], self.end)]
 
     @cached_property
     def rewrites(self) -> dict[str, list[tuple[int, Rewrite]]]:
@@ -91,11 +98,14 @@ class History:
         made = bisect_left(changes, at, key=lambda each: each[0])
         return changes[made - 1][1].after if made else changes[0][1].before
 
-    def meaning(self, path: str, at: int) -> Words:
-        return meaning(path, self.text(path, at))
+    def meaning(self, path: str, at: int) -> int:
+        """A hash of its code, whatever the layout; 0 if it has none."""
+        if (key := (path, self.text(path, at))) not in self._meanings:
+            self._meanings[key] = hash(code) if (code := meaning(*key)) else 0
+        return self._meanings[key]
 
     def rename_around(self, step: int) -> range:
-        return whole_rename(self.steps, step, {run.at for run in self.runs})
+        return whole_rename(self.steps, step, self._runs_by_snapshot)
 
     def files(self, at: int) -> Files:
         if at and (files := self.steps[at - 1].files) is not None:
@@ -114,42 +124,49 @@ class History:
     # Which tests existed
 
     @cached_property
-    def rolls(self) -> list[Roll]:
+    def lineage(self) -> Lineage:
         """The tests of each snapshot, in the files that changed."""
-        inventories = self.written
-        if not self.recorded and self._has_unread_tests():
-            untouched = list(self._untouched)
-            results = [self.results(at) for at in range(self.end + 1)]
-            changes = [[each for each in step.changes if self.role(each.path) is Role.TEST] for step in self.steps]
-            whole = inventory.with_reported([[*untouched, *each] for each in inventories], results, changes)
-            inventories = [each[len(untouched) :] for each in whole]
-        return self.traced(inventories)
+        if self.recorded or not self._has_unread_tests():
+            return self.traced(self.written)
+        results = [self.results(at) for at in range(self.end + 1)]
+        changes = [[each for each in step.changes if self.role(each.path) is Role.TEST] for step in self.steps]
+        return self.traced(inventory.with_reported(self.written, self._untouched, results, changes))
 
     @cached_property
-    def written(self) -> list[list[Declared]]:
+    def written(self) -> list[Inventory]:
         return list(inventory.written(self.steps, lambda path: self.role(path) is Role.TEST, self._naming))
 
-    def traced(self, inventories: list[list[Declared]]) -> list[Roll]:
+    def traced(self, inventories: list[Inventory]) -> Lineage:
         renamed = renamed_so_far(self.steps, lambda path: self.role(path) is Role.SOURCE)
         writing = set(self.own(Role.TEST))
-        return trace(inventories, [step in writing for step in range(self.end)], renamed)
+        return Lineage(inventories, [step in writing for step in range(self.end)], renamed)
 
-    @cached_property
+    @property
     def new_tests(self) -> list[Test]:
         """In the order in which the agent added them."""
+        if isinstance(self._new_tests, str):
+            raise Unknown(self._new_tests)
+        return self._new_tests
+
+    @cached_property
+    def _new_tests(self) -> list[Test] | str:
+        """Or why they are not known, which is as slow to find."""
         for step in self.own(Role.TEST):
-            for change in self.steps[step].changes:
-                if self.role(change.path) is Role.TEST:
+            for change in (change for change in self.steps[step].changes if self.role(change.path) is Role.TEST):
+                try:
                     _ = change.before, change.after
-                    if self.recorded and named_as_test(change.path) and not is_readable(change.path):
-                        raise Unknown(f"the tests in {change.path} are in a language that cannot be read")
-        return list(dict.fromkeys(test for roll in self.rolls for test in roll.values() if test.added is not None))
+                except Unknown as unknown:
+                    return str(unknown)
+                if self.recorded and named_as_test(change.path) and not is_readable(change.path):
+                    return f"the tests in {change.path} are in a language that cannot be read"
+        return [test for test in self.lineage.tests if test.added is not None]
 
     def roll(self, at: int) -> Roll:
         """Every test of a snapshot."""
-        if at not in self._whole_rolls:
-            self._whole_rolls[at] = self._untouched | self.rolls[at]
-        return self._whole_rolls[at]
+        return self._untouched | self.lineage.roll(at)
+
+    def has(self, test: Test, at: int) -> bool:
+        return self.lineage.has(test, at) or self._untouched.get(test.declared) is test
 
     @cached_property
     def _naming(self) -> Naming:
@@ -158,7 +175,7 @@ class History:
     @cached_property
     def _untouched(self) -> Roll:
         if self.recorded:
-            finder = Finder(dict.fromkeys(declared for each in self.written for declared in each))
+            finder = Finder(inventory.tests_in(*self.written))
             cases = (case for run in self.runs for case in run.made.results.cases if not finder.behind(case))
             return {declared: Test(declared) for declared in map(inventory.as_reported, cases)}
         files, touched = self.files(0), {change.path for step in self.steps for change in step.changes}
@@ -167,7 +184,7 @@ class History:
 
     def _has_unread_tests(self) -> bool:
         changed = {path for step in range(self.end) for path in self.changed(step, Role.TEST)}
-        read = [declared for each in self.written for declared in each]
+        read = inventory.tests_in(*self.written)
         if not (changed and self.evidence.kata.spec.test):
             return not read and not all(map(is_readable, changed))
         if not read or any(map(named_as_test, changed - {declared.path for declared in read})):
@@ -179,43 +196,25 @@ class History:
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [self._placed(run) for run in agent_runs(self.evidence)]
+        return placed(agent_runs(self.evidence), self.steps, self.changed, self.recorded)
 
-    def _placed(self, run: AgentRun) -> Run:
-        def precedes(step: Step) -> bool:
-            if step.moment is not None and run.moment is not None:
-                return step.moment <= run.moment
-            if not (step.call and run.call):
-                return step is self.steps[0] and self.end > 1
-            return step.call.index < run.call.index or (step.call is run.call and not step.after_run)
-
-        mixed = any(
-            step.call is run.call and self.changed(n, Role.TEST, Role.SOURCE) for n, step in enumerate(self.steps)
-        )
-        return Run(run, sum(map(precedes, self.steps)), self.recorded or run.files is not None or not mixed)
+    @cached_property
+    def _runs_by_snapshot(self) -> dict[int, list[Run]]:
+        found: dict[int, list[Run]] = {}
+        for run in self.runs:
+            found.setdefault(run.at, []).append(run)
+        return found
 
     def runs_at(self, at: int) -> list[Run]:
-        return [run for run in self.runs if run.at == at]
+        return [run for run in self._runs_by_snapshot.get(at, ()) if run.number < len(self.runs)]
+
+    @cached_property
+    def sightings(self) -> Sightings:
+        return Sightings(self.runs, self.lineage, self._untouched)
 
     def seen(self, run: Run) -> dict[Test, Fate]:
         """What the agent's own run gave, for the tests that it is known to have taken in."""
-        fates = self._named_by(run)
-        if run.made.green and run.made.doubt:
-            # Quiet output names only failures, so a test that such a run named before has now passed.
-            named = {test for earlier in self._taken_in_by(run) for test in self._named_by(earlier)}
-            present = (test for test in self.roll(run.at).values() if test in named)
-            fates = dict.fromkeys(present, Fate(State.PASSED)) | fates
-        return fates
-
-    def _named_by(self, run: Run) -> dict[Test, Fate]:
-        if run not in self._named:
-            self._named[run] = fates_in(run.made.results, self.roll(run.at))
-        return self._named[run]
-
-    def _taken_in_by(self, run: Run) -> Iterator[Run]:
-        for earlier in self.runs[: self.runs.index(run)]:
-            if earlier.made.call and run.made.call and takes_in(run.made.call, earlier.made.call):
-                yield earlier
+        return self.sightings.all_in(run)
 
     def results(self, at: int) -> Results:
         if at not in self.known:
@@ -232,11 +231,19 @@ class History:
         return self._fates[at]
 
     def fate(self, test: Test, at: int) -> Fate:
-        if self._untouched.get(test.declared) is not test and test not in self.rolls[at].values():
+        if not self.has(test, at):
             return Fate()
-        if self.recorded and test not in self.fates(at):
-            raise Unknown(f"the recording does not show how {test} came out {self.when(at)}")
-        return self.fates(at).get(test, Fate())
+        if not self.recorded:
+            return self.fates(at).get(test, Fate())
+        for run in reversed(self._telling(at)):
+            if fate := self.sightings.of(test, run):
+                return fate
+        raise Unknown(f"the recording does not show how {test} came out {self.when(at)}")
+
+    def failing(self, at: int) -> list[Test]:
+        named = (self.sightings.named_by(run) for run in self._telling(at)) if self.recorded else [self.fates(at)]
+        failed = dict.fromkeys(test for fates in named for test, fate in fates.items() if fate.failed)
+        return [test for test in failed if self.fate(test, at).failed]
 
     def require_finished(self, at: int) -> None:
         """Call this before concluding that no test of a snapshot failed."""

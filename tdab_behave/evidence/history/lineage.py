@@ -1,7 +1,9 @@
 """Following each test from one snapshot to the next, through renames and moves."""
 
-from collections.abc import Callable, Hashable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from tdab_behave.evidence.history.declared import Declared
 from tdab_behave.evidence.history.wording import Renaming, Words, words
@@ -26,27 +28,83 @@ Roll = dict[Declared, Test]
 """The tests of one snapshot."""
 
 
-def trace(inventories: Sequence[list[Declared]], by_agent: Sequence[bool], renamed: Sequence[Renaming]) -> list[Roll]:
-    """A roll for each snapshot. `renamed` gives, for each step, the names in source that have been changed by then."""
-    rolls = [{declared: Test(declared) for declared in inventories[0]}]
-    gone: list[Test] = []
-    for step, inventory in enumerate(inventories[1:]):
-        present = list(dict.fromkeys(rolls[-1].values()))
-        roll = {declared: rolls[-1][declared] for declared in inventory if declared in rolls[-1]}
-        for pool in (present, gone) if len(roll) < len(inventory) else ():
-            for likeness in _likenesses(renamed[step]):
+Inventory = dict[str, tuple[Declared, ...]]
+"""The tests of some files, by the file's path."""
+
+
+class Lineage:
+    """The roll of each snapshot. It is kept file by file, so that a step costs only as much as the files it changed."""
+
+    def __init__(self, inventories: Sequence[Inventory], by_agent: Sequence[bool], renamed: Sequence[Renaming]) -> None:
+        """From the files at the start and those that each step changed, and the names in source changed by then."""
+        self.tests: dict[Test, set[str]] = {}
+        """In the order in which they came, each with the files that ever held it."""
+        self._inventories = inventories
+        self._files: dict[str, list[tuple[int, Roll]]] = {}
+        self._standing: dict[Test, list[Declared]] = {}
+        self._by_body: dict[Words | None, Roll] = {}
+        self._gone: list[Test] = []
+        self._enter(0, {}, {declared: Test(declared) for tests in inventories[0].values() for declared in tests})
+        for step, inventory in enumerate(inventories[1:]):
+            if inventory:
+                self._follow(step, by_agent[step], renamed[step])
+
+    @property
+    def paths(self) -> list[str]:
+        return list(self._files)
+
+    def roll(self, at: int, paths: Iterable[str] | None = None) -> Roll:
+        """The tests of a snapshot, or of some of its files."""
+        roll: Roll = {}
+        for path in self._files if paths is None else paths:
+            versions = self._files.get(path, [])
+            if made := bisect_right(versions, at, key=itemgetter(0)):
+                roll |= versions[made - 1][1]
+        return roll
+
+    def has(self, test: Test, at: int) -> bool:
+        return test in self.roll(at, self.tests.get(test, ())).values()
+
+    def _follow(self, step: int, by_agent: bool, renamed: Renaming) -> None:
+        changed = self._inventories[step + 1]
+        before, inventory = self.roll(step, changed), [declared for tests in changed.values() for declared in tests]
+        present = [test for test in dict.fromkeys(before.values()) if before.keys() >= set(self._standing[test])]
+        roll = {declared: before[declared] for declared in inventory if declared in before}
+        for pool in (present, self._gone) if len(roll) < len(inventory) else ():
+            for likeness in _likenesses(renamed):
                 _pair(inventory, pool, likeness, roll)
         for declared in (each for each in inventory if each not in roll):
-            moving = _original(declared, rolls[-1], inventories[step + 2 :])
-            roll[declared] = moving or Test(declared, step if by_agent[step] else None)
-        for declared, test in roll.items():
-            test.declared = declared
-        staying = set(roll.values())
-        left = [test for test in present if test not in staying]
+            roll[declared] = self._original(declared, step + 1) or Test(declared, step if by_agent else None)
+        self._enter(step + 1, before, roll)
+        left = [test for test in present if not self._standing[test]]
         _link_rewrite(left, [test for test in roll.values() if test.added == step])
-        gone = left + [test for test in gone if test not in staying]
-        rolls.append(roll)
-    return rolls
+        self._gone = left + [test for test in self._gone if not self._standing[test]]
+
+    def _enter(self, at: int, before: Roll, roll: Roll) -> None:
+        for path, tests in self._inventories[at].items():
+            self._files.setdefault(path, []).append((at, {declared: roll[declared] for declared in tests}))
+        for declared, test in before.items():
+            self._standing[test].remove(declared)
+            del self._by_body[declared.body][declared]
+        for declared, test in roll.items():
+            self._standing.setdefault(test, []).append(declared)
+            self._by_body.setdefault(declared.body, {})[declared] = test
+            self.tests.setdefault(test, set()).add(declared.path)
+        for test in (*before.values(), *roll.values()):
+            test.declared = (self._standing[test] or [test.declared])[-1]
+
+    def _original(self, copy: Declared, at: int) -> Test | None:
+        """A move may take two actions: one writes the copy, and a later one removes the original."""
+        if not (copy.body and (originals := self._by_body.get(copy.body))):
+            return None
+        twins = list(originals)
+        for later, changed in enumerate(self._inventories[at:]):
+            if changed:
+                twins = [each for each in twins if each.path not in changed]
+                twins += (each for tests in changed.values() for each in tests if each.body == copy.body)
+                if later and [each.key for each in twins] == [copy.key]:
+                    return next(iter(originals.values()))
+        return None
 
 
 def _likenesses(renamed: Renaming) -> list[Callable[[Declared], Hashable | None]]:
@@ -76,16 +134,6 @@ def _pair(inventory: list[Declared], pool: list[Test], likeness: Callable[[Decla
     for declared in inventory:
         if declared not in roll and (mark := likeness(declared)) is not None and free.get(mark):
             roll[declared] = free[mark].pop(0)
-
-
-def _original(copy: Declared, roll: Roll, later: Sequence[list[Declared]]) -> Test | None:
-    """A move may take two actions: one writes the copy, and a later one removes the original."""
-    for declared, test in roll.items():
-        if copy.body and declared.body == copy.body:
-            twins = ([each.key for each in inventory if each.body == copy.body] for inventory in later)
-            if [copy.key] in twins:
-                return test
-    return None
 
 
 def _link_rewrite(left: list[Test], added: list[Test]) -> None:

@@ -58,18 +58,22 @@ def _beats(history: "History") -> list[Beat]:
     runs = history.runs if at_hand else []
     known = {run.at: run.made.results for run in runs if not run.made.doubt} | history.known
     green = {run.at: run.made.green for run in runs} | {at: each.green for at, each in history.known.items()}
-    rolls = history.rolls if history.recorded else history.traced(history.written)
-    adding = {test.added for roll in rolls for test in roll.values()}
+    lineage = history.lineage if history.recorded else history.traced(history.written)
+    adding = {test.added for test in lineage.tests}
+    tested = {id(run.made.call): run.at for run in runs}
+    steps: dict[int, list[int]] = {}
+    for number, each in enumerate(history.steps):
+        steps.setdefault(id(each.call), []).append(number)
     found, phase, at, on_green = [], None, 0, False
     for call in history.evidence.transcript.calls:
-        for step in (number for number, each in enumerate(history.steps) if each.call is call):
+        for step in steps.get(id(call), ()):
             on_green = green.get(step, on_green)
             if step in adding:
                 phase, on_green = Phase.RED, False
             elif history.changed(step, Role.TEST, Role.SET_UP, Role.SOURCE):
                 phase = Phase.REFACTOR if on_green else _on_red(history, step, phase, known, green)
             at = step + 1
-        at = max([at, *(run.at for run in runs if run.made.call is call)])
+        at = max(at, tested.get(id(call), 0))
         found.append(Beat(call.id, phase, _tally(known[at]) if at in known else None))
     return found
 

@@ -1,6 +1,6 @@
 """Steps that only change names. One rename often takes several edits, and breaks the code until the last of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.history.steps import Rewrite, Step
@@ -24,11 +24,12 @@ def renamed_so_far(steps: Sequence[Step], is_source: Callable[[str], bool]) -> l
     so_far: list[Renaming] = [{}]
     for step in steps:
         swapped = renamed_by(change for change in step.changes if is_source(change.path))
-        so_far.append({old: swapped.get(new, new) for old, new in so_far[-1].items()} | swapped)
+        earlier = so_far[-1]
+        so_far.append({old: swapped.get(new, new) for old, new in earlier.items()} | swapped if swapped else earlier)
     return so_far[1:]
 
 
-def whole_rename(steps: Sequence[Step], step: int, tested: set[int]) -> range:
+def whole_rename(steps: Sequence[Step], step: int, tested: Container[int]) -> range:
     """The steps around this one that make the same rename, with no test run between them; at least the step itself."""
     swaps = renamed_by(steps[step].changes).items()
     first, last = step, step

@@ -15,8 +15,8 @@ from tdab_behave.transcripts.access import FileChange, changes_by, may_change_un
 from tdab_behave.transcripts.events import Call, FileEdit, Tool
 from tdab_behave.transcripts.shell import Command, effects_of
 
-MOST_ACTIONS = 3000
-"""The time that it takes to retrace a history grows with the square of its length."""
+MOST_ACTIONS = 30_000
+"""It bounds the time and memory that one recording may take."""
 
 _NO_PROJECT = re.compile(r"(/private)?(/tmp|/var/folders)/|.*/\.(claude|codex|gemini)/(?!worktrees/)")
 _BELOW_THE_ROOT = re.compile(r"(?<=/)(src|lib|app|tests?|spec|__tests__)/.*")
