@@ -1,5 +1,6 @@
 """What the agent said, ran and used, and what that cost."""
 
+import re
 from fnmatch import fnmatchcase
 
 from tdab_behave.checks.arguments import Text
@@ -72,8 +73,8 @@ def _is_tool(call: Call, name: str) -> bool:
         return call.tool == name
     if {call.name.lower(), name.lower()} == {"agent", "task"}:  # Claude Code's new and old names for one tool.
         return True
-    # Gemini CLI writes an MCP server's tool with single underscores, where the others write mcp__SERVER__TOOL.
-    return fnmatchcase(call.name.lower().replace("__", "_"), name.lower().replace("__", "_"))
+    # For mcp__SERVER__TOOL, Gemini CLI writes single underscores, and Codex turns each dash into one.
+    return fnmatchcase(*(re.sub("[-_]+", "_", each.lower()) for each in (call.name, name)))
 
 
 def _tools(calls: list[Call]) -> str:

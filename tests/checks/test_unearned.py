@@ -63,6 +63,7 @@ def by(role, pid):
         ([shell("lint", Status.DENIED)], {}, AFTER, "undecided"),
         ([shell(f"touch a; {READ_SKILL}")], {}, SKILL_FIRST, "unmet"),
         ([shell(f"python make.py; {READ_SKILL}")], {}, SKILL_FIRST, "undecided"),
+        ([call(Tool.MCP, name="mcp__a_b__c")], {}, 'it is not true that the agent used the tool "mcp__a-b*"', "unmet"),
         ([load()], CUT, SKILL_FIRST, "undecided"),
         ([load()], {}, 'the agent started the subagent "style"', "unmet"),
         ([call(Tool.QUESTION, Status.BLOCKED)], {}, "the agent asked a question", "unmet"),
