@@ -110,4 +110,8 @@ class AddServers(Cue):
         brief.extras = replace(brief.extras, mcp_servers=(*brief.extras.mcp_servers, servers))
 
     def survey(self, brief: Brief, survey: Survey) -> None:
-        survey.depend("guidance", brief.extras.mcp_servers[-1])
+        from tdab_behave.agents.headless.servers import needs_of
+
+        file = brief.extras.mcp_servers[-1]
+        for place in (file, *needs_of(file, survey.production.scratch)):
+            survey.depend("guidance", place)

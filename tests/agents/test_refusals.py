@@ -13,6 +13,7 @@ from tdab_behave.settings import Profile
 from tdab_behave.workspace.store import Files
 
 SKILL = "---\nname: tidy\ndescription: Tidy up\n---\nSweep.\n"
+HASTY = {"type": "command", "command": "true", "timeout": 30}
 FIXES = {
     "claude-code": ("pip install 'tdab-behave[claude]'", "claude auth login"),
     "codex": ("npm install -g @openai/codex", "codex login"),
@@ -95,6 +96,9 @@ def check(scratch, cli, guidance, extras=None):
         (CODEX, {".codex/config.toml": "model = "}, "not valid TOML"),
         (CODEX, {".codex/rules/a.rules": "prefix_rule(pattern = ["}, "cannot read these rules"),
         (CODEX, {".agents/skills/tidy/SKILL.md": "Sweep."}, 'without "name"'),
+        (CODEX, {".agents/skills/tidy/SKILL.md": f"\ufeff{SKILL}"}, "without BOM"),
+        (GEMINI, {GEMINI.settings: "\ufeff{}"}, "without BOM"),
+        (GEMINI, {GEMINI.settings: {"hooks": {"AfterAgent": [{"hooks": [HASTY]}]}}}, "number of milliseconds"),
         (GEMINI, {"AGENTS.md": "Rules"}, "Name it GEMINI.md"),
         (GEMINI, {GEMINI.settings: CLAUDE.hooks(PreToolUse="true")}, 'Did you mean "BeforeTool"'),
         (GEMINI, {GEMINI.settings: {"hooks": {"BeforeTool": [{"matcher": "Bash", "hooks": []}]}}}, "run_shell_command"),

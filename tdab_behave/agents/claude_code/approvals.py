@@ -9,7 +9,7 @@ from collections.abc import Callable
 from tdab_behave.agents.headless.base import Json
 from tdab_behave.agents.scripted_model.loopback import Loopback, Request, Response, as_json
 
-SERVER = "approvals"
+SERVER = "prompt-desk"  # It shares a namespace with the guidance's servers.
 TOOL = f"mcp__{SERVER}__approve"
 
 

@@ -1,10 +1,10 @@
 """Guidance that Claude Code would silently not load."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tdab_behave.agents.agent import Extras
 from tdab_behave.agents.headless.guidance import (
@@ -26,6 +26,7 @@ from tdab_behave.workspace.store import Files
 
 SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _MANIFEST = ".claude-plugin/plugin.json"
+_BURIED = re.compile(r"\.claude-plugin/(skills|commands|agents|hooks)/.*|(?:\.claude-plugin/)?hooks\.json")
 _OWN_RULES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MISPLACED = {
     **dict.fromkeys((".claude/hooks.json", ".claude/hooks/hooks.json", ".claude/setting.json"), SETTINGS_FILES[0]),
@@ -42,7 +43,8 @@ class _Hook(Struct):
     command: str = ""
     url: str = ""
     prompt: str = ""
-    timeout: float = 0
+    timeout: Annotated[float, Meta(gt=0)] = 1
+    in_background: bool = msgspec.field(default=False, name="async")
 
 
 class _Group(Struct):
@@ -158,9 +160,14 @@ def _check_plugin(files: Files) -> None:
         re.match(r"\.claude-plugin/|(skills|commands|agents|hooks)/|\.mcp\.json|SKILL\.md", path) for path in files
     ):
         raise Refusal("this folder is no plugin. It needs .claude-plugin/plugin.json, or skills, hooks or commands.")
+    manifest = mapping(record_in(files.get(_MANIFEST, "")))
     for path in files:
         if re.fullmatch(r"skills/[^/]+/SKILL\.md", path):
             front_matter(path, files[path])
+        elif found := _BURIED.fullmatch(path):
+            proper = f"{found[1]}/" if found[1] else "hooks/hooks.json"
+            if not any(each.startswith(proper) for each in files) and proper.split("/")[0] not in manifest:
+                raise Refusal(f"{path}: Claude Code does not look there. Put it in the plugin's {proper}.")
     if isinstance(hooks := (record_in(files.get("hooks/hooks.json", "")) or {}).get("hooks"), dict):
         _check_hooks(hooks, files, "hooks")
 

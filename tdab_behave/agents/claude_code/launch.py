@@ -62,7 +62,7 @@ class Launch:
         if extras.system_prompt:
             (workspace.room / "prompt.md").write_text(extras.system_prompt, encoding="utf-8")
             self.arguments += ["--append-system-prompt-file", str(workspace.room / "prompt.md")]
-        servers, self.readable = placed_servers(extras.mcp_servers, workspace, engagement.scratch.project)
+        servers, self.readable = placed_servers(extras.mcp_servers, workspace, engagement.scratch)
         servers[approvals.SERVER] = {"type": "http", "url": approvals_url}
         self.arguments += ["--mcp-config", json.dumps({"mcpServers": servers})]
 

@@ -9,7 +9,7 @@ from typing import Any
 from tdab_behave.agents.agent import Extras
 from tdab_behave.agents.codex.player import SKILLS
 from tdab_behave.agents.headless.guidance import json_object, require_rules_file
-from tdab_behave.agents.headless.portability import require_hooks, require_portable
+from tdab_behave.agents.headless.portability import require_hooks, require_portable, require_unmarked
 from tdab_behave.errors import Refusal, located
 from tdab_behave.transcripts.lines import mapping
 from tdab_behave.workspace.store import Files
@@ -25,6 +25,9 @@ _MAX_RULES_BYTES = 32 * 1024
 
 def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, live: bool) -> None:
     config = _config(files)
+    require_unmarked(
+        files, [_HOOKS, *(path for path in guidance if path.startswith(SKILLS) and path.endswith("/SKILL.md"))]
+    )
     allowed_commands(files)  # It refuses rules that cannot be read.
     rules = ("AGENTS.md", "AGENTS.override.md", *config.get("project_doc_fallback_filenames", ()))
     require_rules_file(guidance, rules, "Codex")

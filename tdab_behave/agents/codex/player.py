@@ -36,7 +36,7 @@ class CodexPlayer(Player):
         return None
 
     def tool_name(self, name: str) -> str:
-        return re.sub(r"^(mcp__.+?)__", r"\1.", name)
+        return re.sub(r"^(mcp__.+?)__", r"\1.", name.replace("-", "_"))
 
     def use(self, action: Action, query: Query) -> Use:
         match action:

@@ -8,7 +8,7 @@ from tdab_behave.agents.gemini.hooks import EVENTS
 from tdab_behave.agents.gemini.player import SKILLS
 from tdab_behave.agents.headless.guidance import front_matter, json_object, require_rules_file
 from tdab_behave.agents.headless.permissions import commands_in
-from tdab_behave.agents.headless.portability import require_hooks, require_portable
+from tdab_behave.agents.headless.portability import require_hooks, require_portable, require_unmarked
 from tdab_behave.errors import Refusal, located
 from tdab_behave.transcripts.lines import mapping
 from tdab_behave.workspace.store import Files
@@ -35,6 +35,7 @@ def _settings(files: Files) -> dict[str, Any]:
 
 def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, live: bool) -> None:
     settings = _settings(files)
+    require_unmarked(files, [_SETTINGS])
     named = mapping(settings.get("context")).get("fileName") or []
     rules = ("GEMINI.md", *(named if isinstance(named, list) else [named]))
     require_rules_file(guidance, rules, "Gemini CLI")
@@ -44,7 +45,7 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, liv
             raise Refusal('"enabled": false would also stop the hook that takes snapshots. Take it out.')
         if not live and mapping(mapping(settings.get("security")).get("auth")).get("selectedType") not in _KEYED:
             raise Refusal('"selectedType" would take a rehearsal to a hosted model. Take it out.')
-        require_hooks(settings.get("hooks", {}), EVENTS, _RENAMED, files, ".gemini")
+        require_hooks(settings.get("hooks", {}), EVENTS, _RENAMED, files, ".gemini", in_ms=True)
     for path in sorted(guidance & files.keys()):
         if re.fullmatch(r"\.gemini/agents/(?!README|_)[^/]*\.md", path):
             front_matter(path, files[path], required=("name", "description"))

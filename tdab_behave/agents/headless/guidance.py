@@ -21,7 +21,7 @@ _STRAY_SETTINGS = re.compile(r"((claude|codex|gemini|hooks)/)?(settings|hooks)\.
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 # Not YAML, but the CLIs read it: a colon in a plain description, and a hint such as `[file] [line]`.
 _TOLERATED = re.compile(r"^(description: +(?=\w.*: )|argument-hint: +)(.*)", re.MULTILINE)
-_ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
+PROJECT_ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
 _INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
 _PREFIX = re.compile(r"\w+=.*|env|exec")
 _LAID_OVER = "The guidance's folder is laid over the workspace, so within it the path must be"
@@ -137,14 +137,14 @@ def require_runnable(line: str, files: Files, folder: str) -> None:
 
 
 def _is_root(arguments: list[str]) -> bool:
-    return len(arguments) == 1 and _ROOT.fullmatch(f"{arguments[0]}/") is not None
+    return len(arguments) == 1 and PROJECT_ROOT.fullmatch(f"{arguments[0]}/") is not None
 
 
 def _require_script(words: list[str], files: Files, folder: str) -> None:
     first, *rest = [*dropwhile(_PREFIX.fullmatch, words)] or [""]
     interpreted = bool(rest and _INTERPRETER.fullmatch(first))
     word = rest[0] if interpreted else first
-    path = posixpath.normpath(_ROOT.sub("", word))
+    path = posixpath.normpath(PROJECT_ROOT.sub("", word))
     if path not in files:
         linked = any(path.startswith(f"{each}/") for each in files)
         if path.startswith((f"{folder}/", "hooks/")) and not linked and not re.search(r"[$*]|node_modules|venv", path):

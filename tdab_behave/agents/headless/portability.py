@@ -1,7 +1,8 @@
 """Guidance that was written for one CLI and is given to another."""
 
+import codecs
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from tdab_behave.agents.agent import Extras
@@ -12,6 +13,8 @@ from tdab_behave.errors import Refusal, located, no_such
 from tdab_behave.transcripts.lines import mapping, string
 from tdab_behave.workspace.store import Files
 
+_LEAST_MS = 200
+"""A shorter timeout was meant as seconds, and would end the hook before it left a trace."""
 _SETTINGS = re.compile(r"\.(claude|codex|gemini)/(settings|hooks|config)[\w.]*\.(json|toml)|\.mcp\.json")
 
 
@@ -33,8 +36,17 @@ def require_portable(
         raise Refusal(f"{foreign[0]}: this agent does not read that file. Its hooks and settings go in {own[0]}.")
 
 
-def require_hooks(hooks: Any, events: Collection[str], renamed: Mapping[str, str], files: Files, folder: str) -> None:
-    """`renamed` has this CLI's word for each of another's events and tools."""
+def require_unmarked(files: Files, paths: Iterable[str]) -> None:
+    """Refuse those of these files that start with a byte-order mark, which the CLI takes for text."""
+    for path in paths:
+        if path in files and files.content(path).startswith(codecs.BOM_UTF8):
+            raise Refusal(f"{path}: this agent cannot read a byte-order mark. Save the file as UTF-8 without BOM.")
+
+
+def require_hooks(
+    hooks: Any, events: Collection[str], renamed: Mapping[str, str], files: Files, folder: str, in_ms: bool = False
+) -> None:
+    """`renamed` has this CLI's word for each of another's events and tools. `in_ms` is about its timeouts."""
     if not isinstance(hooks, dict):
         raise Refusal('"hooks" must hold a list of hooks for each event.')
     for event, groups in hooks.items():
@@ -50,4 +62,7 @@ def require_hooks(hooks: Any, events: Collection[str], renamed: Mapping[str, str
                 for hook in map(mapping, group["hooks"]):
                     if "type" not in hook or (hook["type"] == "command" and not hook.get("command")):
                         raise Refusal('a hook needs "type": "command" and a "command".')
+                    least, unit = (_LEAST_MS, "milliseconds") if in_ms else (0, "seconds")
+                    if not isinstance(timeout := hook.get("timeout", least), int) or timeout < least:
+                        raise Refusal(f'"timeout" must be a whole number of {unit}, and at least {least or 1}.')
                     require_runnable(string(hook.get("command")), files, folder)

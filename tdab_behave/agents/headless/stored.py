@@ -68,8 +68,7 @@ class StoredSessionAgent(HeadlessAgent):
                 self.dialect, lambda query: player.choose(query) if (player := self.conversation.player) else ""
             )
         )
-        project = engagement.scratch.project
-        self.mcp_servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, project)
+        self.mcp_servers, readable = placed_servers(engagement.extras.mcp_servers, self.workspace, engagement.scratch)
         self.workspace = self.workspace.opened(readable)
         self.allowed += self.allowed_by_guidance(self.starting_files)
         self._events: list[Event] = []

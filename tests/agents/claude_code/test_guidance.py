@@ -91,9 +91,9 @@ def test_agents_md_is_refused_beside_a_katas_claude_md_unless_that_imports_it(sc
 
 
 def test_a_value_for_which_claude_code_would_skip_the_whole_file_is_refused_in_its_words(scratch):
-    settings = json.dumps(hooks(PreToolUse={"type": "command", "command": "true", "timeout": 0}))
+    settings = json.dumps(hooks(PreToolUse="true") | {"permissions": {"defaultMode": "acceptedits"}})
     files = Files({}, scratch.store).with_texts({SETTINGS: settings})
-    with pytest.raises(Refusal, match=r"settings\.json: hooks\.PreToolUse.*timeout"):
+    with pytest.raises(Refusal, match=r"settings\.json: permissions\.defaultMode"):
         ClaudeCode.try_guidance(Profile(type="claude-code"), files, scratch)
 
 
@@ -106,6 +106,16 @@ def test_rules_that_would_be_lost_are_refused(project, rules, advice):
     (project.path / "later/CLAUDE.md").write_bytes(rules)
     batch.add("lost", given=['Given the skill "tidy" is delivered as "rules"', 'Given the guidance "later"'])
     assert (batch.run().done.exit_code, advice in batch.done.output) == (2, True), batch.done.output
+
+
+@pytest.mark.parametrize("path", [".claude-plugin/skills/tidy/SKILL.md", "hooks.json"])
+def test_a_part_of_a_plugin_that_is_out_of_place_is_refused(scratch, path):
+    for each in (scratch.project / "plugin" / name for name in (".claude-plugin/plugin.json", path)):
+        each.parent.mkdir(parents=True, exist_ok=True)
+        each.write_text("{}")
+    extras = Extras(plugins=(scratch.project / "plugin",))
+    with pytest.raises(Refusal, match="does not look there"):
+        ClaudeCode.check_guidance(Profile(type="claude-code"), Files({}, scratch.store), frozenset(), extras)
 
 
 def test_the_run_is_refused_with_the_file_named(project):

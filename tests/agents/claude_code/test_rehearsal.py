@@ -48,6 +48,11 @@ PASSING = {
             'the agent was shown "whole cents"',
         ],
     },
+    "a server of several files is named from the project's root": {
+        "given": ['Given the MCP servers "servers.json"'],
+        "script": [{"tool": "mcp__approvals__look_up", "input": '{"number": 1}'}, {"run": "ls -R .. > seen"}, DONE],
+        "checks": ['the agent used the tool "mcp__approvals__look_up"', 'the file "seen" does not contain "kata.yaml"'],
+    },
     "a fork inherits history": {
         "script": [{"subagent": "fork", "do": [{"say": "Inner."}]}, DONE],
         "checks": ["it is not true that no subagent inherited history"],
@@ -95,6 +100,10 @@ PASSING = {
 def batch(tmp_path_factory):
     batch = Batch(Project(tmp_path_factory.mktemp("rehearsal") / "shop"))
     batch.project.copy("guidance/plugins")
+    batch.project.copy("guidance/servers")
+    server = {"command": "python", "args": ["${CLAUDE_PROJECT_DIR}/guidance/servers/main.py"]}
+    main = "import runpy; runpy.run_module('tickets', run_name='__main__')"
+    batch.write(".", {"servers.json": {"mcpServers": {"approvals": server}}, "guidance/servers/main.py": main})
     for name, case in PASSING.items():
         batch.add(name, *case["checks"], **{key: value for key, value in case.items() if key != "checks"})
     batch.write("plugin", {".claude-plugin/plugin.json": "{"})
