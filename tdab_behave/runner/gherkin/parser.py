@@ -93,6 +93,8 @@ class _Parser(parser.Parser):  # type: ignore[misc]
 
     def parse_tags(self, line: str) -> list[Tag]:
         line = re.sub(r"(?<=\d)\s+%", "%", re.sub(r"\s*=\s*(?![\s@#])", "=", line))
+        # behave would take `@wip,@trials=3` for one tag of the team's own.
+        line = re.sub(rf"(?i)(?<=\S)[,;]?(?=@(?:{'|'.join(OUR_TAGS)})\b(?!\.))", " ", line)
         if word := next((each for each in re.split(r"\s#", line)[0].split() if each[0] != "@"), None):
             raise parser.ParserError(
                 f'"{word}" stands among tags, but does not start with @.', self.line, use_annotated_message=False
@@ -121,7 +123,7 @@ class _Parser(parser.Parser):  # type: ignore[misc]
         if step is None:
             comma = ",?" if self.state is parser.State.STEPS else ""
             found = re.match(rf"((?:and{_SPACE}+)?finally){comma}{_SPACE}+(.+)", line, re.I)
-        elif f"{step.keyword} " in self.keywords["and"] and step.keyword != "*":
+        elif step.keyword in map(str.strip, self.keywords["and"]) and step.keyword != "*":
             found = re.match(rf"(finally),?{_SPACE}+(.+)", step.name, re.I)
             found = found if found and not self._steps.own(step) else None
         else:
@@ -181,7 +183,8 @@ class _Parser(parser.Parser):  # type: ignore[misc]
         return self._keyword_of(line) == "given" and "then" in map(self._keyword_of, following) and line[-1] not in ".,"
 
     def _is_step(self, line: str) -> bool:
-        return any(self._steps.defines(text) for text in (line, line.partition(" ")[2]) if text)
+        unlisted = re.sub(r"^([-•]|\d+[.)])\s+", "", line)
+        return any(self._steps.defines(text) for text in (unlisted, unlisted.partition(" ")[2]) if text)
 
     def _slip(self, line: str) -> str | None:
         word = re.split(r"[\s:]", line)[0].lower()

@@ -15,6 +15,7 @@ from tdab_behave.settings import FILE, Settings, overrides, slip_for
 _VALUED = {"trials": "10", "pass_rate": "0.8", "reliable": "0.9", "timeout": "600"}
 _BARE = ("live", "prose")
 _RATES = ("pass_rate", "reliable")
+_OF_THE_RUN = ("budget", "max_trials")
 OUR_TAGS = (*_VALUED, *_BARE)
 
 
@@ -87,11 +88,13 @@ def _read(tag: str) -> dict[str, Any]:
             return overrides({word: value.rstrip(",")})
         except Refusal as refusal:
             raise Refusal(str(refusal).partition(": ")[2]) from None
+    if word in _OF_THE_RUN and value:
+        raise Refusal(f"this limit holds for a whole run, so a tag cannot set it. Give it in {FILE}, or with -D.")
     stem = re.sub(r"[^a-z]*\d.*$", "", word)
     has_value = bool(equals) or stem != word
     guess = stem if stem in (*_VALUED, *_BARE) and (has_value or stem != "timeout") else None
     if has_value:
-        guess = guess or slip_for(stem, list(_VALUED))
+        guess = guess or slip_for(stem, list(_VALUED)) or next((each for each in _RATES if each[:6] == stem[:6]), None)
     else:
         swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
         near = nearest(word, [each for each in _BARE if each[:1] == word[:1]], cutoff=0.85)
