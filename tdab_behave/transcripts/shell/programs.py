@@ -53,12 +53,13 @@ _CHECKERS = re.compile(
     r"|(go|cargo|dotnet|swift|deno) (test|vet|build|check|clippy|version|list|env|doc)"
     r"|mix (test|compile|credo|dialyzer)"
     r"|(make|just|npm|pnpm|yarn|bun|mvnw?|gradlew?)( -\S+| run)* (t|tests?|check|lint|typecheck|verify|build)([:-]\S+)?"
-    r"|(pip3?|uv pip) (install|list|show|freeze)|uv sync|npm (ci|ls|list|view)|gh (issue|run|api|auth)"
+    r"|(pip3?|uv pip) (install|list|show|freeze)|uv (sync|venv)|venv|virtualenv|npm (ci|ls|list|view)"
+    r"|(npm|pnpm|yarn|bun|poetry|bundle) (install|i)( -\S+)*$|gh (issue|run|api|auth)"
     r"|(ba|z)?sh -n|node --check|docker( compose)? (ps|logs|images|inspect)|kubectl (get|logs|describe)|mix deps.get"
     r"|gh pr (?!checkout|merge)\w+|\S+ --(version|help))( |$)"
 )
 """Test runners, linters, builders and the like, which report on the code and leave it as it is."""
-_FIXING = re.compile(r" --(fix|write|snapshot-update|update)|:fix\b|(jest|vitest) .*-u\b")
+_FIXING = re.compile(r" --(fix|write|snapshot-update|update)|:fix\b|(jest|vitest) .*-u\b|^gofmt .*-\w*w\b")
 _TOUCHES_FILES = re.compile(
     r"\b(open|exec|eval|os|shutil|subprocess|pathlib|Path|io|fileinput|runpy|inspect|linecache|__import__|fs"
     r"|child_process)\b|write|read|save|dump\(|to_csv"
@@ -168,7 +169,9 @@ def _xargs(command: Command) -> Use:
 def _remove(command: Command) -> Use:
     paths, options = _split(command.words[1:], "")
     paths = [path for path in paths if not _LEFTOVERS.search(path)]
-    folders = [path for path in paths if options.keys() & {"-r", "-R"} and not posixpath.splitext(path)[1]]
+    folders = [
+        path for path in paths if options.keys() & {"-r", "-R", "--recursive"} and not posixpath.splitext(path)[1]
+    ]
     return Use(edits=[FileEdit(path, deleted=True) for path in paths], changes_unseen=bool(folders))
 
 
@@ -205,7 +208,8 @@ def _git(command: Command) -> Use:
         shows |= verb == "diff" and any("~" in word or ".." in word or "^" in word for word in given)
         return Use(reads_unseen=shows and not flags & {"--stat", "--name-only", "--name-status"})
     new_branch = verb in ("checkout", "switch") and bool(flags & {"-b", "-c"}) and len(given) <= 1
-    index_only = (verb == "reset" and "--hard" not in flags) or (verb == "restore" and "--staged" in flags)
+    index_only = verb == "reset" or (verb == "restore" and "--staged" in flags)
+    index_only &= flags.isdisjoint({"--hard", "--merge", "--keep", "--worktree", "-W"})
     listing = verb in ("stash", "worktree") and given[:1] in (["list"], ["show"])
     return Use(changes_unseen=not (new_branch or index_only or listing))
 

@@ -114,6 +114,12 @@ CASES = {
     "source by a heredoc comes first": (Session().run(heredoc("src/tax.py", STUB)).red(), FIRST, "unmet"),
     "source by sed comes first": (Session().run("sed -i s/1/2/ src/tax.py").red(), FIRST, "unmet"),
     "a script may have written source first": (Session().run("python generate.py").red(), FIRST, "undecided"),
+    "a virtual environment is no source": (Session().run("python3 -m venv .venv && npm install").red(), FIRST, "met"),
+    "tests inside source cannot be placed": (Session().create("src/lib.rs", "#[test]\nfn a() {}"), FIRST, "undecided"),
+    **{
+        f"{line} may change source after the last run": (Session().red().green().run(line), RAN, "undecided")
+        for line in ("git restore --staged --worktree src", "rm --recursive src", "gofmt -l -w .")
+    },
     "a script that comes later has no bearing": (Session().red().run("python generate.py"), FIRST, "met"),
     "an unrecorded subagent may have written source": (Session().call("Agent", prompt="Go.").red(), FIRST, "undecided"),
     "an edit that was refused changed nothing": (
