@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,9 +42,11 @@ class OwnProgram:
             return cls(argv, (), ())
         inline = filter(_is_code, _paths_in(argv[1:]))
         files = [*_files(_started(argv)), *scratch.openable(_files([*argv, *inline]))]
-        folders = [_home_of(each) for file in files for each in (file, file.resolve())]
-        readable = [*files, *(folder for folder in folders if not _holds_secrets(folder, scratch))]
         scripts = {file for file in files if str(file) in _started(argv) or _is_code(str(file))}
+        homes = {_home_of(each) for file in files for each in (file, file.resolve())}
+        folders = {folder for folder in homes if not _holds_secrets(folder, scratch)}
+        alone = (script for script in scripts if script.suffix in SCRIPTS and _home_of(script) not in folders)
+        readable = [*files, *folders, *scratch.openable(with_modules(alone))]
         named = [word.rpartition("=")[2] for word in (*argv[1:], *profile.environment().values())]
         named += _temporary_places(argv[1:], scripts, scratch, scratch.confinement)
         return cls(argv, tuple(dict.fromkeys(readable)), _writable(named, scratch))
@@ -58,6 +61,17 @@ class OwnProgram:
 
     def within(self, workspace: Workspace) -> Workspace:
         return workspace.opened(self.readable, self.writable)
+
+
+def with_modules(scripts: Iterable[Path]) -> list[Path]:
+    """These, each with the modules beside it that it names, and with those that they name in turn."""
+    found = list(dict.fromkeys(scripts))
+    for script in found:
+        with suppress(OSError):
+            named = set(re.findall(r"[\w-]+", script.read_text("utf-8", errors="replace")))
+            beside = sorted(each for each in script.parent.iterdir() if each.suffix in SCRIPTS and each.stem in named)
+            found += [each for each in beside if each not in found]
+    return found
 
 
 def _found(name: str, project: Path) -> str:

@@ -134,6 +134,19 @@ def test_a_program_of_the_users_keeps_the_logs_that_its_own_code_names_in_the_te
     assert [(tmp_path / name / "log").read_text() for name in commands] == ["xx"] * 3
 
 
+@pytest.mark.parametrize("folder", ["", "bin/"])
+def test_a_script_of_the_projects_keeps_the_modules_beside_it_but_not_the_hooks(project, folder):
+    project.kata()
+    project.write("environment.py", "HOOKS = 'secret'")
+    project.write(f"{folder}helper.py", "from words import REPLY")
+    project.write(f"{folder}words.py", "REPLY = 'Done'")
+    hooks = f"import os; print(os.path.exists({str(project.path / 'environment.py')!r}))"
+    project.write(f"{folder}agent.py", f"import helper; print(helper.REPLY, end=' '); {hooks}")
+    project.settings(agent="mine", agents={"mine": {"type": "command", "command": ["python3", f"{folder}agent.py"]}})
+    project.scenario('Given the kata "shop"', 'When the agent is asked "Go."', "Then the agent changed nothing")
+    assert project.behave().trial["reply"] == "Done False"
+
+
 def test_unconfined_the_same_probe_finds_everything_and_the_record_says_so(tmp_path):
     batch = laid_out(tmp_path, "scripted", confine=False)
     everything = {"key", "open", "temporary", "solution", "unfinished", "linked", "hidden", "script", "feature"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from behave.model import Step
 
-from tdab_behave.agents.own_program import SCRIPTS
+from tdab_behave.agents.own_program import SCRIPTS, with_modules
 from tdab_behave.errors import Overrun, Refusal
 from tdab_behave.reading.text import read_text
 from tdab_behave.stage.critic import Decide
@@ -81,14 +81,8 @@ def words_of(commands: Iterable[str]) -> Iterator[str]:
     return (word for text in commands for word in (text, *_WORD.findall(text)))
 
 
-def _programs(texts: Iterable[str], folder: Path | None) -> Iterator[Path]:
-    """The scripts that command lines name, each with the modules beside it that it names in turn."""
+def _programs(texts: Iterable[str], folder: Path | None) -> list[Path]:
+    """The scripts that command lines name, with their modules."""
     words = (word for word in words_of(texts) if folder or os.path.isabs(word))
     found = [Path(os.path.normpath(Path(folder or "/", word))) for word in words if word.endswith(SCRIPTS)]
-    found = list(dict.fromkeys(filter(os.path.isfile, found)))
-    for script in found:
-        yield script
-        with suppress(OSError):
-            named = set(re.findall(r"[\w-]+", script.read_text("utf-8", errors="replace")))
-            beside = sorted(each for each in script.parent.iterdir() if each.suffix in SCRIPTS and each.stem in named)
-            found += [each for each in beside if each not in found]
+    return with_modules(filter(os.path.isfile, found))
