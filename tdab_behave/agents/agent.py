@@ -90,6 +90,10 @@ class Agent(ABC):
         require_unbroken(files, guidance)
 
     @classmethod  # noqa: B027
+    def try_guidance(cls, profile: Profile, files: Files, scratch: Scratch) -> None:
+        """Refuse guidance that the agent's own program would skip. It may be started, but reaches no model."""
+
+    @classmethod  # noqa: B027
     def check_unconfined(cls, files: Files, allowed: tuple[str, ...]) -> None:
         """For a hosted model that is not confined: refuse a kata or guidance that would let it run any command."""
 

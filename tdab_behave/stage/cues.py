@@ -66,6 +66,8 @@ class Survey:
     """No command or team's step has run, so `files` and the kata are all there is."""
     delegates: bool = False
     """A team's own step has run, which may act as the agent or call our steps."""
+    offered: Files | None = None
+    """The files that the agent finds at its first turn, unless a command may have changed them."""
     castings: dict[str, Casting] = field(default_factory=dict)
     depends: dict[str, dict[str, str]] = field(default_factory=lambda: {"guidance": {}, "kata": {}, "scenario": {}})
     recordings: list[Path] = field(default_factory=list)

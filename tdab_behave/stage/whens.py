@@ -38,6 +38,7 @@ class Turn(Cue):
             with suppress(Unrunnable) if brief.commanded else nullcontext():
                 require_guidance(agent, brief, survey.files)
             require_restraint(agent, brief, survey)
+            survey.offered = None if brief.commanded else survey.files
         self.survey_script(brief, survey, agent)
 
     def survey_script(self, brief: Brief, survey: Survey, agent: Casting) -> None:

@@ -125,6 +125,9 @@ class Planner:
             self._survey(plan, terms, cues, survey)
         with located(scenario.location):
             ready = {role: self._ready(production, casting) for role, casting in plan.castings.items()}
+            if survey.offered is not None and not (self.dry or production.inspector):
+                agent = survey.castings["agent"]
+                agent.type.try_guidance(agent.profile, survey.offered, production.scratch)
         record.agent, plan.depends = ready.get("agent"), survey.depends if production.inspector else {}
         record.fingerprint = fingerprint_of(
             record, survey.depends, self.own_code, plan.castings, ready, plan.brief.timeout
