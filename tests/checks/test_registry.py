@@ -114,3 +114,20 @@ def gives_up(evidence):
 def test_a_teams_check_is_met_only_if_it_says_so(scratch, function, expected):
     criterion = Criterion("it is", Check(Sentence("it is"), function, (), None, False), {}, None)
     assert criterion.decide(recording(scratch)).outcome == expected
+
+
+def test_a_teams_step_that_returns_a_verdict_has_that_verdict(project):
+    project.kata()
+    project.write(
+        "steps/own.py",
+        """
+        import tdab_behave
+        from behave import then
+
+        @then("it is {outcome}")
+        def returns(context, outcome):
+            return getattr(tdab_behave, outcome)("So it says.")
+        """,
+    )
+    expected = {f"it is {each}": each for each in ("met", "unmet", "undecided")}
+    assert project.check(*expected).verdicts == expected

@@ -16,7 +16,7 @@ from tdab_behave.runner.planning.plan import cue_of, judged_in
 from tdab_behave.runner.trials.orders import Ending
 from tdab_behave.runner.trials.playback import Attachment, Playback
 from tdab_behave.scoring.scorecard import REQUIRED, score
-from tdab_behave.scoring.verdicts import Outcome, TrialVerdict
+from tdab_behave.scoring.verdicts import Outcome, TrialVerdict, Verdict
 from tdab_behave.stage.cues import Cue, Reply, Role
 from tdab_behave.stage.director import Director
 
@@ -130,6 +130,8 @@ class Trial:
         heard = (len(self._outcomes), self._broke, self._overrun)
         own = cue_of(step) is None
         started = self._before_own(step) if own else 0.0
+        if own and step.step_type == "then":
+            step.planned.func = partial(_heeded, step.planned.func)
         self.interruptible = not tidies
         try:
             carry_on = stock_run(runner)
@@ -200,6 +202,12 @@ class Trial:
             )
         elif step.status.has_failed():
             self.note(Fault(f'the step "{step.name}" failed: {said}'))
+
+
+def _heeded(function: Callable[..., Any], /, *arguments: Any, **named: Any) -> None:
+    """behave drops what a step returns, so one that is written as a check would pass with `return unmet(...)`."""
+    if isinstance(answer := function(*arguments, **named), Verdict) and answer.outcome is not Outcome.MET:
+        raise (AssertionError if answer.outcome is Outcome.UNMET else Unknown)("\n".join(answer.evidence))
 
 
 def _judged_next(following: Iterable[Cue | None]) -> tuple[str, ...]:
