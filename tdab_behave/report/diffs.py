@@ -1,23 +1,20 @@
 """Stored files and their changes, as a page shows them. Size is capped, and what is left out is said."""
 
-import difflib
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 
+from tdab_behave.evidence.alignment import Alignment
 from tdab_behave.transcripts.events import FileEdit
 from tdab_behave.workspace.store import Entry, Store, Tree
 
 MOST_BYTES = 500_000
 MOST_LINES = 200
 MOST_WIDTH = 400
-_MOST_WORK = 5_000_000
 _CONTEXT = 3
 
 
@@ -101,16 +98,7 @@ def of_edit(edit: FileEdit) -> Diff:
 
 def between(path: str, verb: str, before: str, after: str) -> Diff:
     old, new = _split(before), _split(after)
-    # Aligning is quadratic at worst, so the ends that agree are set aside first.
-    head = max(_agreeing(old, new) - _CONTEXT, 0)
-    tail = max(_agreeing(old[head:][::-1], new[head:][::-1]) - _CONTEXT, 0)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    notes = []
-    if _too_slow_to_align(old, new):
-        notes.append("Too much changed to line up, so these are the lines that only one version has.")
-        lines = [*_only_in(old, set(new), "-", head), *_only_in(new, set(old), "+", head)]
-    else:
-        lines = list(_aligned(old, new, head))
+    lines, notes = list(_aligned(old, new)), []
     if old == new and before != after:
         notes.append("Only its line endings differ.")
     if len(lines) > MOST_LINES:
@@ -128,30 +116,11 @@ def _narrowed(text: str) -> str:
     return text if len(text) <= MOST_WIDTH else f"{text[:MOST_WIDTH]} [… {len(text) - MOST_WIDTH:,} more characters]"
 
 
-def _too_slow_to_align(old: list[str], new: list[str]) -> bool:
-    """difflib makes a pass for each place that changed, over all pairs of equal lines but the commonest."""
-    if len(old) * len(new) < _MOST_WORK // 100:
-        return False
-    counts, common = Counter(new), len(new) // 100 + 1
-    pairs = sum(counts[line] for line in old if counts[line] <= common)
-    places = (Counter(pairwise(new)) - Counter(pairwise(old))).total()
-    return (places + 1) * (pairs + len(old)) > _MOST_WORK
-
-
-def _only_in(lines: list[str], others: set[str], sign: str, head: int) -> list[Line]:
-    return [Line(sign, number, text) for number, text in enumerate(lines, head + 1) if text not in others]
-
-
-def _aligned(old: list[str], new: list[str], head: int) -> Iterator[Line]:
-    for later, group in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)):
+def _aligned(old: list[str], new: list[str]) -> Iterator[Line]:
+    for later, group in enumerate(Alignment(old, new).get_grouped_opcodes(_CONTEXT)):
         if later:
             yield Line("@", "", "")
         for tag, old_start, old_end, start, end in group:
             if tag != "equal":
-                yield from (Line("-", head + at + 1, old[at]) for at in range(old_start, old_end))
-            yield from (Line(" " if tag == "equal" else "+", head + at + 1, new[at]) for at in range(start, end))
-
-
-def _agreeing(old: list[str], new: list[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
+                yield from (Line("-", at + 1, old[at]) for at in range(old_start, old_end))
+            yield from (Line(" " if tag == "equal" else "+", at + 1, new[at]) for at in range(start, end))

@@ -175,13 +175,12 @@ def test_a_diff_turns_the_old_file_into_the_new(old, new):
     assert patched == new
 
 
-def test_a_large_file_is_lined_up_unless_that_would_be_slow():
+def test_a_large_file_is_lined_up():
     old = [f"line {number}\n" for number in range(20_000)]
     ends = diffs.between("f", "changed", "".join(old), "".join(["top\n", *old, "end\n"]))
     assert (ends.added, ends.removed, ends.note) == (2, 0, "")
     shuffled = diffs.between("f", "changed", "".join(old), "".join([*old[::2], "new\n", *old[1::2]]))
-    assert shuffled.lines == (("+", 10_001, "new"),)
-    assert shuffled.note.startswith("Too much changed")
+    assert (shuffled.added, shuffled.removed) == (10_000, 9_999)
 
 
 def test_what_would_steer_a_terminal_is_spelt_out():
