@@ -116,6 +116,16 @@ def test_one_fault_in_every_trial_stops_the_run_early_and_is_said_once(project, 
         assert Counting.resume(project, run.folder, "-D", "max_trials=7").scenarios["Work 0"]["verdict"] == "passed"
 
 
+def test_guidance_that_cannot_be_loaded_stops_no_other_scenario(tmp_path):
+    project = Counting(tmp_path / "shop")
+    project.own_agent(
+        '[ "$(cat)" = fine ] && echo Done || { echo "It could not load its guidance" >&2; exit 1; }', jobs=1
+    )
+    prompts = [*"abcde", "fine"]
+    project.feature({prompt: [f'When the agent is asked "{prompt}"', DONE] for prompt in prompts})
+    assert project.behave().scenarios["fine"]["verdict"] == "passed"
+
+
 def test_under_a_rate_limit_fewer_trials_run_at_once_and_none_fails(project, serve):
     """The service takes one request at a time."""
     busy = threading.Lock()

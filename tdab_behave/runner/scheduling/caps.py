@@ -12,6 +12,8 @@ from tdab_behave.settings import Settings
 
 DEFAULT_MAX_TRIALS = 200
 _SAME_FAULTS = 5
+_OF_THE_GUIDANCE = "could not load its guidance"
+"""How every CLI's adapter words a fault that is the scenario's, and not the profile's."""
 _HEADROOM = 3
 """Beside others, a trial starts only if it may cost this many times the dearest so far."""
 _PRESUMED_PRICES = (5e-6, 0.5e-6, 25e-6)
@@ -147,7 +149,8 @@ class FaultWatch:
         if not trial.fault:
             self._streaks |= {source: _Streak(worked=True) for source in self.sources(plan)}
             return None
-        source = next((each for each in self.sources(plan) if each[0] == ending.blamed), ("scenario", plan.record.id))
+        own, blamed = ("scenario", plan.record.id), None if _OF_THE_GUIDANCE in trial.reason else ending.blamed
+        source = next((each for each in self.sources(plan) if each[0] == blamed), own)
         streak = self._streaks.setdefault(source, _Streak())
         reason = re.sub(r"/tmp\w+|\b\w*\d\w*", "", trial.reason)  # Ids and temporary folders differ each time.
         if reason != streak.reason:
@@ -156,5 +159,5 @@ class FaultWatch:
         streak.scenarios.add(plan.record.id)
         if streak.length < _SAME_FAULTS * (2 if streak.worked else 1):
             return None
-        # An agent that crashes in one scenario may work in the others.
-        return ("scenario", plan.record.id) if trial.crashed and len(streak.scenarios) == 1 else source
+        # A profile that has broken in one scenario may work in the others.
+        return own if len(streak.scenarios) == 1 else source
