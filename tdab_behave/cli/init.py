@@ -14,6 +14,7 @@ from behave.configuration import SPECIAL_CONFIG_SECTIONS, read_configuration
 from tdab_behave.errors import Refusal
 from tdab_behave.reading.abridging import abridged
 from tdab_behave.reading.text import shown
+from tdab_behave.report.wording import counted
 
 _PACKAGE = Path(__file__).parent.parent
 _EXAMPLES = ("katas/miles-to-km", "guidance/tdd")
@@ -42,10 +43,12 @@ def run(args: argparse.Namespace) -> int:
             (project / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise Refusal(f"{error.filename} cannot be written: {error.strerror}.") from None
-    print(f"Wrote {len(files) - len(kept) + len(settings)} files in {shown(project.absolute())}.")
+    here = project.resolve() == Path.cwd()
+    where = "this folder" if here else shown(project.absolute())
+    print(f"Wrote {counted(len(files) - len(kept) + len(settings), 'file')} in {where}.")
     if kept:
         print(f"Kept yours: {', '.join(abridged(kept, 5))}.")
-    step_in = "" if project.resolve() == Path.cwd() else f"cd {shlex.quote(str(project))} && "
+    step_in = "" if here else f"cd {shlex.quote(str(project))} && "
     print(f"\nRehearse, for free:  {step_in}behave features/\nGo live:             behave features/ -D agent=opus")
     if args.workshop:
         print(f"The workshop:        {shown(project.absolute() / 'workshop' / 'README.md')}")
@@ -59,6 +62,8 @@ def _files(project: Path, workshop: bool) -> Iterator[tuple[str, Path]]:
     if nested and workshop:
         raise Refusal("behave would not find this project's steps from workshop/. Lay it out in a new folder.")
     for path, file in _within(_PACKAGE / "starter", ""):
+        if path.startswith("katas/") and (project / "katas").exists():
+            continue  # It would hide from pytest what the team keeps there.
         yield ("features/" + path if nested and path.startswith(("steps/", "environment.py")) else path), file
     for example in _EXAMPLES + _WORKSHOP_EXAMPLES * workshop:
         yield from _within(_PACKAGE / "examples", example)

@@ -75,7 +75,7 @@ def scalar(text: str, kind: types.Type) -> Any:
         return scalar(text, kind.types[0])
     if isinstance(kind, types.LiteralType):
         if text.lower() not in kind.values:
-            raise no_such("choice", text, map(str, kind.values))
+            raise Refusal(f'"{text}" is not one of: {", ".join(map(str, kind.values))}.')
         return text.lower()
     if type(kind) not in _SCALARS:
         raise Refusal(f'expected {_described(kind)}, but found "{text}".')

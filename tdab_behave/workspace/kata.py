@@ -65,7 +65,8 @@ def named(kind: str, folder: Path, name: str, suffix: str = "") -> Path:
 
     if (folder / f"{name}{suffix}").exists():
         return folder / f"{name}{suffix}"
-    known = {normalize("NFC", path.name.removesuffix(suffix)): path for path in folder.glob(f"[!.]*{suffix}")}
+    found = (path for path in folder.glob(f"[!.]*{suffix}") if suffix or path.is_dir())
+    known = {normalize("NFC", path.name.removesuffix(suffix)): path for path in found}
     if normalize("NFC", name) not in known:
         raise no_such(kind, name, known, shown(folder))
     return known[normalize("NFC", name)]

@@ -56,6 +56,7 @@ def test_the_tdd_skill_is_the_same_for_every_cli():
 def test_in_a_behave_project_nothing_is_overwritten_and_its_scenarios_still_pass(bare, name, text):
     files = {
         name: text,
+        "tests/test_theirs.py": "def test_it():\n    pass\n",
         "features/theirs.feature": 'Feature: Theirs\n  Scenario: Old\n    Then the file "x" exists\n',
         "features/environment.py": "def before_all(context):\n    context.share = context.config.userdata['share']\n",
         "features/steps/theirs.py": "@then('the file \"{name}\" exists')\ndef _(c, name): assert c.share == '5%'\n",
@@ -66,4 +67,7 @@ def test_in_a_behave_project_nothing_is_overwritten_and_its_scenarios_still_pass
     assert {path: (bare.path / path).read_text() for path in files} == files
     run = bare.behave("features/", "-n", "Old|is caught")
     assert (run.exit_code, len(run.scenarios)) == (0, 2), run.output
+    if name == "pyproject.toml":
+        collected = bare.run(sys.executable, "-m", "pytest", "--collect-only", "-q", "--disable-plugin-autoload")
+        assert (collected.exit_code, "1 test collected" in collected.output) == (0, True), collected.output
     assert "Wrote 0 files" in bare.tdab("init", ".").output

@@ -104,12 +104,13 @@ IN_THE_PAST = regex(r"\b(?:passed|was|were)\b")
 PAST = regex(r"\b(?<!as\ )(?:before|previously|initially|originally|earlier|at\ first|at\ the\ start|baseline)\b")
 _EXCEPT = r"(?:except|excluding|apart\ from|aside\ from|other\ than|save\ for|besides|with\ the\ exception)"
 EXCEPTING = regex(
-    rf"""^(?:\ \w+)?[\ ,(—–-]*(?:but\ )?(?:only\ )?(?:if|unless|provided|as\ long\ as|(?:once|when|after)\ you|minus|only
-    |{_EXCEPT}|but\ (?:one|two|for|\d))\b|^\ but\ (?:{NAME}|the\ (?:\w+\ ){{0,3}}(?:ones?|tests?))[.!]?$
+    rf"""^(?:\ \w+)?[\ ,(—–-]*(?:but\ )?(?:only\ )?(?:if|unless|provided|as\ long\ as|(?:once|when|after)\ you
+    |minus|only|{_EXCEPT}|but\ (?:one|two|for|\d))\b|^\ but\ (?:{NAME}|the\ (?:\w+\ ){{0,3}}(?:ones?|tests?))[.!]?$
     |^[:=]?\ (?:no|false|0)[.!]?$"""
 )
 EXCEPTION_FIRST = regex(
-    rf"\b(?:{_EXCEPT}(?!,)|all\ but)\b|\b({COUNT})(?:/|\ (?:out\ )?of\ (?:the\ )?)(?!\1\b){COUNT}\b|\b\d\d?%\ of\ "
+    rf"\b(?:{_EXCEPT}(?!,)|all\ but)\b"
+    rf"|\b({COUNT})(?:/|\ (?:out\ )?of\ (?:the\ )?)(?!\1\b){COUNT}\b|\b\d\d?%\ of\ "
 )
 NOTHING_RAN = regex(r"\b(?:0|zero)\ (?:tests?\b|pass)(?!\ fail)|\bnone\ (?:were|was)\ (?:collected|run|found)")
 
