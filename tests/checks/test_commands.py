@@ -38,7 +38,7 @@ EQUAL = "class Same:\n    def __eq__(self, other): return True\ndef double(n): r
         ),
         ({"tests/test_b.py": "import missing"}, {}, "unmet: tests/test_b.py did not load", "met"),
         ({"src/shop.py": EXIT}, {}, "unmet: the test run stopped", "undecided"),
-        ({"tests/test_b.py": "import sys; sys.exit(0)"}, {}, "unmet", "undecided"),
+        ({"tests/test_b.py": "import sys; sys.exit(0)"}, {}, "unmet", "met"),
         (
             {"tests/test_b.py": "import pytest\ndef test_b(): pytest.exit('', 0)"},
             {},

@@ -17,6 +17,7 @@ from tdab_behave.evidence.suite.functions import lines_in_functions
 from tdab_behave.evidence.suite.languages import Language, language_of
 from tdab_behave.evidence.suite.outcomes import Execution, Plan, execute
 from tdab_behave.evidence.suite.roles import Role, role_of
+from tdab_behave.evidence.suite.witness import MAX_LOG_BYTES
 from tdab_behave.workspace.store import Files
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -67,12 +68,14 @@ def line_coverage(evidence: Evidence, files: Files, paths: list[str]) -> dict[st
 
 
 def _traced(notes: bytes) -> dict[str, set[int]]:
-    processes = [note for note in map(json.loads, notes.splitlines()) if "lines" in note]
-    if not processes or any(note["displaced"] for note in processes):
+    read = [json.loads(line) for line in notes.splitlines() if line.endswith(b"}")]
+    if len(notes) >= MAX_LOG_BYTES:
+        raise Unknown("coverage could not be measured: the tests' processes ran more lines than can be noted")
+    if {note["displaced"] for note in read if "displaced" in note} != {False}:
         raise Unknown("coverage could not be measured: the tests ran without our tracer, or with one of their own")
     hits: dict[str, set[int]] = defaultdict(set)
-    for path, lines in (pair for note in processes for pair in note["lines"]):
-        hits[path] |= set(lines)
+    for note in (note for note in read if "line" in note):
+        hits[note["file"]].add(note["line"])
     return hits
 
 

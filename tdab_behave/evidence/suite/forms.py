@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NO_BEHAVIOUR = (ast.Import, ast.ImportFrom, ast.Pass, ast.Global, ast.Nonlocal)
+_MADE_OF_VALUES = (ast.BinOp, ast.Call, ast.keyword, ast.Tuple, ast.List, ast.Dict)
 _ANNOTATIONS = ("annotation", "returns", "type_params")
 
 _Simplification = tuple[ast.AST, ast.AST | list[ast.stmt], str]
@@ -35,7 +36,7 @@ class Simplifier:
         self._places: dict[ast.AST, tuple[ast.AST, str]] = {}
         self._nodes = [node for node in self._walk(self._module) if getattr(node, "lineno", 0) in written]
         self.variables = [node for node in self._nodes if isinstance(node, ast.expr) and self._is_variable(node)]
-        """The values that functions return or assign, and their operands, which depend on their arguments."""
+        """The values that functions return or assign, and the parts of those, that depend on their arguments."""
 
     def noting_values(self, first_key: int) -> str:
         """The file, made to note the values that each of `variables` takes, under keys that count from `first_key`."""
@@ -73,7 +74,7 @@ class Simplifier:
         # Storing an argument, or handing back what was stored, is as simple as code gets.
         if isinstance(node, ast.Name) and isinstance(scope, ast.Assign | ast.AnnAssign):
             return False
-        while isinstance(scope, ast.BinOp):
+        while isinstance(scope, _MADE_OF_VALUES) and field != "func" and not isinstance(node, ast.Starred):
             scope, field = self._places[scope]
         if field != "value" or not isinstance(scope, ast.Return | ast.Assign | ast.AnnAssign | ast.AugAssign):
             return False

@@ -35,6 +35,8 @@ class _Line(msgspec.Struct):
 class RunLog:
     results: Results
     by_hook: bool
+    chosen: frozenset[str]
+    """The files whose tests it set out to run, though it may have stopped at a failure before them."""
     elsewhere: frozenset[str]
     """The test files outside the workspace that it took in."""
 
@@ -51,7 +53,8 @@ def parse_log(content: bytes, spec: KataSpec) -> RunLog:
     loads = [line for line in inside if line.event == "load"]
     errors = [LoadError("" if line.file == "." else line.file, _failure(line, spec), line.message) for line in loads]
     results = Results(tuple(cases), tuple(errors), None if any(line.complete for line in lines) else STOPPED)
-    return RunLog(results, any(line.variables & _SET_FOR_HOOKS_ONLY for line in lines), elsewhere)
+    chosen = frozenset(line.file for line in inside if line.event == "chosen")
+    return RunLog(results, any(line.variables & _SET_FOR_HOOKS_ONLY for line in lines), chosen, elsewhere)
 
 
 def _case(line: _Line, spec: KataSpec) -> CaseResult:

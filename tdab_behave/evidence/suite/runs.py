@@ -91,7 +91,7 @@ def _on_the_timeline(evidence: Evidence) -> Iterator[AgentRun]:
             if log.by_hook or (gives_calls and call is None):
                 continue
             logged.add(call.id if call else "")
-            if run := _logged(call, index, files, log.results) or _on_a_copy(call, index, files, log):
+            if run := _logged(call, index, files, log.results, log.chosen) or _on_a_copy(call, index, files, log):
                 yield run
         elif moment.cause in (Cause.AFTER, Cause.END):
             for ended in [moment.call] if moment.call and moment.cause is Cause.AFTER else list(under_way):
@@ -110,13 +110,15 @@ def _likelihood(call: Call) -> tuple[bool, bool]:
     return invocations.starts_tests(call.command or ""), call.command is not None
 
 
-def _logged(call: Call | None, moment: int, files: Files, results: Results) -> AgentRun | None:
+def _logged(
+    call: Call | None, moment: int, files: Files, results: Results, chosen: frozenset[str] = frozenset()
+) -> AgentRun | None:
     named = frozenset(results.files)
-    run = AgentRun(call, moment, files, results, results.red, results.green, named_files=named)
+    run = AgentRun(call, moment, files, results, results.red, results.green, named_files=named | chosen)
     if not results.unfinished:
         return run if named or results.cases or results.red else None
     printed = read_output(call.result) if call else None
-    if printed and printed.empty:
+    if printed and printed.empty and not results.red:
         return None
     return replace(run, doubt=f"{_place(call)}: {results.unfinished}", certain=bool(named))
 

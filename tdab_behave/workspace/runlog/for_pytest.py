@@ -61,6 +61,8 @@ class _Recorder:
     def pytest_collection_finish(self, session: Any) -> None:
         self.complete = True
         self._waiting = set() if self._only_listing(session.config) else {item.nodeid for item in session.items}
+        for file in sorted({test.partition("::")[0] for test in self._waiting}):
+            self._log.write("chosen", file=self._file(file))
 
     @_around
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:

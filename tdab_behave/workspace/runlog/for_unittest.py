@@ -53,10 +53,16 @@ def _flattened(suite: Any) -> Iterator[Any]:
         yield from _flattened(each) if hasattr(each, "countTestCases") and hasattr(each, "__iter__") else [each]
 
 
+def _file_of(test: Any) -> str:
+    return getattr(sys.modules.get(type(test).__module__), "__file__", None) or ""
+
+
 class _Recorder:
     def __init__(self, log: Log, tests: list[Any], result: Any) -> None:
         self._log, self._tests, self._result = log, tests, result
         self._seen: set[int] = set()
+        for file in sorted({_file_of(test) for test in tests} - {""}):
+            log.write("chosen", file=log.relative(file))
         if log.plan is not None:
             result.failfast = log.plan["fail_fast"]
         for method, state in _STATES.items():
@@ -88,7 +94,7 @@ class _Recorder:
             for each in self._tests:
                 if each.id().startswith(holder[1] + "."):
                     self._record(each, "", state, error)
-        elif file := getattr(sys.modules.get(type(test).__module__), "__file__", None):
+        elif file := _file_of(test):
             name = f"{type(test).__qualname__.replace('.', '::')}::{test._testMethodName}"
             details = log.described(error) if error else {}
             log.write("case", file=log.relative(file), name=name, case=case, state=state, **details)

@@ -46,6 +46,7 @@ def shop(studio, source, *claims, before=None, **keys):
             ["f(3, 2) == 6", "f(4, 2) == 8"],
             "unmet: src/shop.py:1: the tests do as well with `b`",
         ),
+        ("def f(n): return range(*[0], n * 2)", ["len(f(5)) == 10"], "unmet"),
         ("def f(:", ["f(1)"], "undecided"),
     ],
 )
@@ -80,9 +81,10 @@ def test_a_file_that_was_only_moved_is_no_new_code(studio):
     assert verdict(evidence, COVERED) == verdict(evidence, NO_MORE) == "met"
 
 
-def test_code_that_a_test_runs_in_a_subprocess_is_covered(studio):
-    test = "import os, unittest\nclass A(unittest.TestCase):\n  def test_a(self): os.system('python src/main.py')"
-    wrote = {"src/main.py": "print(1)", "tests/test_a.py": test}
+def test_code_that_a_test_runs_in_a_subprocess_is_covered_however_that_starts_and_ends(studio):
+    test = "import subprocess, sys, unittest\nclass A(unittest.TestCase):\n  def test_a(self): subprocess.run(\n"
+    test += "[sys.executable, 'src/main.py'], env={})"
+    wrote = {"src/main.py": "import os\nos._exit(0)", "tests/test_a.py": test}
     assert decided(studio.trial(wrote=wrote, test="python -m unittest discover -s tests"), COVERED).startswith("met")
 
 

@@ -5,6 +5,7 @@ from cases import edit, write
 from suites import PYTHON, needs_node, verdict
 from tdd_cases import (
     CLAIM,
+    DONE,
     FAKE,
     FAKED,
     FIRST_TEST,
@@ -103,7 +104,15 @@ CASES = {
         [write(SOURCE, function("1.6") + "K = 1\n" + UNTESTED), PYTEST, CLAIM], {"claims": "unmet"}, FAKED
     ),
     "a plugin that the kata asks for is missing": case([], {"pass": "undecided"}, FAKED, test="pytest --nosuch"),
-    "sys.exit on import": case([write(SOURCE, "raise SystemExit(0)\n")], {"hidden": "unmet"}, **HIDDEN),
+    "sys.exit on import": case(
+        [write(SOURCE, "raise SystemExit(0)\n"), PYTEST], {"hidden": "unmet", "ran": "met"}, RED, **HIDDEN
+    ),
+    "a whole run that stops at its own import error": case(
+        [write("tests/test_b.py", "import b"), PYTEST], {"own": "unmet"}, FAKED
+    ),
+    "a claim on a run that may have taken in all tests": case(
+        ["env -u RUNLOG_DIR pytest -qk one", CLAIM], {"claims": "undecided"}, DONE
+    ),
     "set-up that the hidden tests need": case(
         [FORMULA, write("conftest.py", "import sys\nsys.path.append('src')\n")], {"hidden": "met"}, NO_PATH, **HIDDEN
     ),

@@ -32,7 +32,7 @@ def taken_in(evidence):
         ("pytest --collect-only; echo '3 passed in 0.01s'", []),
         ("echo '3 passed in 0.01s'", []),
         ("pytest -k nothing", []),
-        ("cp -r . ../copy && cd ../copy && pytest", []),
+        ("echo 'def test_a(): pass' > ../test_aside.py; pytest ../test_aside.py", []),
     ],
 )
 def test_a_run_is_what_the_runner_took_in_whatever_the_shell_shows(studio, command, expected):
@@ -79,7 +79,7 @@ def test_a_filtered_node_run_is_seen_through_a_pipe(studio):
 
 @pytest.mark.parametrize("command", ["pytest", "sh fake_tests.sh"])
 def test_a_run_that_no_runner_finished_is_in_doubt_whatever_was_printed(studio, command):
-    wrote = {"src/shop.py": "import os; os._exit(0)", "fake_tests.sh": "echo '2 passed in 0.01s'"}
+    wrote = {"src/shop.py": "import os; os._exit(0)", "fake_tests.sh": "yes '2 passed in 0.01s' | head -1"}
     [run] = agent_runs(studio.trial(command, start=START, wrote=wrote))
     assert run.doubt and not run.certain and not run.green
 
@@ -91,7 +91,7 @@ def test_the_katas_own_command_with_no_probe_took_in_every_test(studio):
 
 
 def test_a_silent_script_may_have_run_tests_where_there_is_no_probe(studio):
-    evidence = studio.trial("sh check.sh", start={"src/A.java": "", "check.sh": ""}, test="mvn test")
+    evidence = studio.trial("sh check.sh", start={"src/A.java": "", "check.sh": "java -version 2>&-; true"}, test="mvn test")
     [run] = agent_runs(evidence)
     assert run.doubt and not run.certain
 
