@@ -8,7 +8,7 @@ from tdab_behave.errors import Refusal, no_such
 from tdab_behave.stage.cues import Brief, Cue, Survey
 from tdab_behave.stage.production import Production
 from tdab_behave.stage.stagehand import Stagehand
-from tdab_behave.workspace.guidance import existing, skill_body
+from tdab_behave.workspace.guidance import existing, skill_body, without_guidance
 from tdab_behave.workspace.store import Entry, Files, Tree
 
 WAYS = ("skill", "rules", "system prompt")
@@ -112,6 +112,6 @@ class AddServers(Cue):
     def survey(self, brief: Brief, survey: Survey) -> None:
         from tdab_behave.agents.headless.servers import needs_of
 
-        file = brief.extras.mcp_servers[-1]
-        for place in (file, *needs_of(file, survey.production.scratch)):
-            survey.depend("guidance", place)
+        file, scratch = brief.extras.mcp_servers[-1], survey.production.scratch
+        for place in (file, *needs_of(file, scratch)):
+            survey.depend("guidance", place, without_guidance(scratch.capture(place)) if place.is_dir() else None)

@@ -34,6 +34,12 @@ def skill_body(skill: Files, folder: Path) -> str:
     return re.sub(r"\A---\s*\n.*?\n---\s*\n", "", skill["SKILL.md"], flags=re.DOTALL)
 
 
+def without_guidance(files: Files) -> Files:
+    """What is left of a folder that a program shares with rules files, skills and settings."""
+    theirs = {*_GUIDANCE, "SKILL.md"}
+    return Files({path: each for path, each in files.tree.items() if theirs.isdisjoint(path.split("/"))}, files.store)
+
+
 class Source:
     """Where the guidance that steps name is found: in the working tree. An experiment's arms find theirs elsewhere.
 
