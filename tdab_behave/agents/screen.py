@@ -40,8 +40,10 @@ class Screen(pyte.Screen):
         answers, self._answers = self._answers, ""
         return answers.encode()
 
-    def mark(self) -> None:
-        self._before, self._scrolled, self._highest = Counter(filter(None, self._rows())), [], ROWS
+    def mark(self, previews: bool = False) -> None:
+        """With `previews`, rows that have come below the cursor since the last mark stay new. Node.js answers there."""
+        rows = [row for at, row in enumerate(self._rows()) if at <= self.cursor.y or not previews or self._before[row]]
+        self._before, self._scrolled, self._highest = Counter(filter(None, rows)), [], ROWS
 
     def shows(self, pattern: re.Pattern[str]) -> bool:
         """Whether it is in what was drawn since the mark, or below that. Spaces count up to the cursor."""

@@ -50,8 +50,9 @@ class Terminal(Command):
         if self._child is None:
             self._start()
             self._await_ready(deadline)
-        self._type(prompt, deadline)
         self._screen.mark()
+        self._type(prompt, deadline)
+        self._screen.mark(previews=True)
         self._unsent += b"\r"
         try:
             self._await_ready(deadline)
@@ -87,10 +88,11 @@ class Terminal(Command):
         elif b"\n" in text:
             raise Fault(f"{self._name} would take each line of this prompt for a turn. Give it to it as a task.")
         self._unsent += text
-        # An Enter that comes hard on the text is taken for a part of the paste.
-        patience = Deadline(_ECHO_SECONDS)
-        while self._exchange(deadline) and (self._unsent or patience.remaining):
-            pass
+        # An Enter that comes hard on the text is taken for a part of the paste, and a late echo for the reply.
+        patience, printed = Deadline(_ECHO_SECONDS), self._printed
+        while self._exchange(deadline) or (self._printed == printed and patience.remaining and self._child.isalive()):
+            if not (self._unsent or patience.remaining):
+                return
 
     def _await_ready(self, deadline: Deadline) -> None:
         assert self._child

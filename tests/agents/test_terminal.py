@@ -15,6 +15,12 @@ exec "$1" --model claude-opus-4-8 --permission-mode acceptEdits
 """
 CLAUDE_IS_READY = r"accept edits on(?!.*esc to interrupt)"
 PYTHON = {"type": "terminal", "command": ["python", "-q"], "ready": "^>>> $"}
+# As Node.js does: the answer shows below the cursor before Enter. It is also slow to echo.
+PREVIEW = r"""
+import os, time, tty
+tty.setcbreak(0); os.write(1, b">>> "); typed = os.read(0, 1); time.sleep(0.7)
+os.write(1, typed + b"\n42\x1b[A\x1b[6G"); os.read(0, 1); os.write(1, b"\n42\n>>> "); os.read(0, 1)
+"""
 UNKNOWABLE = (
     *('the agent never ran "sudo"', 'the agent never tried "sudo"', 'the agent ran "ls" after its last change'),
     *('the agent read only "src/**"', 'the agent used only the tools "read"', 'the agent loaded the skill "tdd"'),
@@ -47,6 +53,8 @@ def batch(tmp_path_factory):
     )
     slow = "import time; time.sleep(1); print(*range(n), 'ab ' * 200, sep=chr(10)); _ = open('made', 'w')"
     batch.add("python", 'the agent changed only "made"', *WITHOUT_EVIDENCE, agent=PYTHON, when=asked("n = 80", slow))
+    preview = {"command": ["python", "-c", PREVIEW]}
+    batch.add("preview", 'the agent said "42"', agent=PYTHON | preview, when=asked("?"))
     batch.add("crash", "the agent changed nothing", agent=PYTHON, when=asked("exit(3)"))
     batch.add("gone", "the agent changed nothing", agent=PYTHON, when=asked("exit(0)", "1 + 1"))
     yield batch.run(timeout=60)
@@ -62,6 +70,10 @@ def test_the_reply_is_all_that_the_turn_printed_after_a_pause_and_off_the_screen
     assert batch.trial("python")["reply"].split("\n") == [*map(str, range(80)), ("ab " * 200).strip()]
 
 
+def test_an_answer_that_was_shown_as_a_preview_is_in_the_reply(batch):
+    assert batch.trial("preview")["reply"] == "42"
+
+
 def test_files_are_evidence_and_a_check_without_any_is_undecided_as_is_its_opposite(batch):
     assert batch.verdicts("python") == ["met", *["undecided"] * len(WITHOUT_EVIDENCE)], batch.done.output
 
@@ -75,7 +87,7 @@ def test_a_program_that_ends_too_soon_is_an_error(batch, name, cause):
 def test_a_program_that_is_never_ready_fails_with_its_screen_shown(project):
     batch = Batch(project)
     batch.add("stuck", "the agent changed nothing", agent=PYTHON | {"command": ["sh", "-c", "echo Trust it?; cat"]})
-    trial = batch.run(timeout=2).trial("stuck")
+    trial = batch.run(timeout=5).trial("stuck")
     assert trial["verdict"] == "failed"
     assert "Trust it?" in trial["reason"]
 
