@@ -1,6 +1,5 @@
 """One turn of Codex: following its notifications, and answering its hooks and its requests for approval."""
 
-import time
 from dataclasses import dataclass, field
 
 from tdab_behave.agents.headless.base import NOT_ALLOWED, Json
@@ -60,7 +59,7 @@ class Turn:
 
     def follow(self, method: str, news: Json, at: float) -> None:
         item = mapping(news.get("item"))
-        self._end_wait()
+        self._end_wait(at)
         match method:
             case "turn/started":
                 self._begun = True
@@ -70,7 +69,7 @@ class Turn:
                 if news["turn"]["status"] == "failed":
                     self.fault = self.fault or _fault_in(mapping(news["turn"].get("error")))
             case "error" if news.get("willRetry"):
-                self._waiting_since = time.monotonic()
+                self._waiting_since = at
                 self.deadline.extend(_LONGEST_WAIT_SECONDS)
             case "item/started" if item.get("type") == "fileChange":
                 ends = ((change["path"], change["kind"].get("move_path")) for change in item["changes"])
@@ -85,10 +84,10 @@ class Turn:
                 self._abandon_bad_patches()
                 self._count(news["threadId"], news["tokenUsage"]["total"])
 
-    def _end_wait(self) -> None:
+    def _end_wait(self, at: float) -> None:
         """Codex does not say how long it will wait for the service. So it is lent time, and gives back the rest."""
         if self._waiting_since is not None:
-            self.deadline.extend(min(time.monotonic() - self._waiting_since - _LONGEST_WAIT_SECONDS, 0))
+            self.deadline.extend(min(at - self._waiting_since - _LONGEST_WAIT_SECONDS, 0))
             self._waiting_since = None
 
     def _approves(self, request: Json) -> bool:
