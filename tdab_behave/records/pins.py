@@ -62,9 +62,12 @@ def read_pins(project: Path) -> dict[str, Pin]:
     if not file.exists():
         return {}
     # Before the rest is read, since a later format may have keys that would be reported as mistakes.
-    if stated := re.search(r"""\bformat["']?\s*:\s*["']?(\d{1,9})""", read_text(file)):
+    if stated := re.search(r"""(?m)^[^#\n]*?\bformat["']?\s*:\s*["']?(\d{1,9})""", read_text(file)):
         require_format(file, int(stated[1]), FORMAT)
-    return documents.load(file, _Lock).agents
+    try:
+        return documents.load(file, _Lock).agents
+    except Refusal as refusal:
+        raise Refusal(f"{refusal}\nMend it, or delete it and run: tdab pin") from None
 
 
 def write_pins(project: Path, pins: dict[str, Pin]) -> None:

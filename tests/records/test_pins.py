@@ -113,6 +113,7 @@ def test_a_pass_by_another_model_with_pins_off_is_not_carried_into_a_run_with_th
     ("profile", "pins", "message"),
     [
         ({}, "format: 2\nsomething: new\n", "tdab.lock has format 2, and this tdab-behave reads up to 1"),
+        ({}, "# was format: 3\n<<<<<<< HEAD\nformat: 1\n", "delete it and run: tdab pin"),
         ({}, "format: 1\nagents: {cli: {type: claude-code, verison: 1}}\n", 'Did you mean "version"?'),
         ({}, "format: 1\nagents: {cli: {type: claude-code, model: other}}\n", "pins the model other, but tdab.yaml"),
         ({"version": "2.0.0"}, "format: 1\n", "asks for version 2.0.0, but claude is 2.1.358"),
