@@ -49,12 +49,14 @@ def load(path: Path, shape: type[T]) -> T:
 
 def _composed(text: str, name: str) -> yaml.Node:
     try:
-        depth = 0
+        depth, lines = 0, text.split("\n")
         # libyaml's composer recurses in C, where deep nesting would crash the process.
         for event in yaml.parse(text, Loader=_Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise Refusal(f"{name}: it is nested past the limit of {MAX_DEPTH} levels.")
+            if isinstance(event, yaml.ScalarEvent):
+                _require_whole(event, lines, name)
         node = yaml.compose(text, Loader=_Loader) or yaml.compose("~", Loader=_Loader)
         assert node
         return node
@@ -63,10 +65,21 @@ def _composed(text: str, name: str) -> yaml.Node:
         line = mark.line + 1 if mark else 1
         context = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
         quoted = "".join(text.split("\n")[line - 1 : line]).strip()[:80]
-        raise Refusal(f"{name}:{line}: this is not valid YAML: {error.problem}{context}: {quoted}") from None
+        advice = "\nPut a value that starts with * in quotes." if "alias" in f"{error.context} {error.problem}" else ""
+        raise Refusal(f"{name}:{line}: this is not valid YAML: {error.problem}{context}: {quoted}{advice}") from None
     except yaml.YAMLError as error:
         cause = str(error).splitlines()[0]
         raise Refusal(f"{name}: this is not valid YAML: {cause}. Save it as plain UTF-8 text.") from None
+
+
+def _require_whole(event: Any, lines: list[str], name: str) -> None:
+    """YAML would drop the start of `! grep x` as a tag, and the end of `Fixes #12` as a comment."""
+    end = event.end_mark
+    rest = "" if event.style else "".join(lines[end.line : end.line + 1])[end.column :]
+    cut = re.search("[A-Za-z]", event.value) and re.match(r"\s+#" if event.value.count('"') % 2 else r" #\d", rest)
+    if cut or (event.tag or "").startswith("!"):
+        lost = "what follows the # as a comment" if cut else f'"{event.tag}" as a tag'
+        raise Refusal(f"{name}:{event.start_mark.line + 1}: YAML would drop {lost}. Put the whole value in quotes.")
 
 
 def scalar(text: str, kind: types.Type) -> Any:
@@ -92,7 +105,7 @@ def scalar(text: str, kind: types.Type) -> Any:
 
 def _unquoted(node: yaml.ScalarNode) -> str:
     """To YAML, curly quotes around a value would be part of it."""
-    text = str(node.value)
+    text = str(node.value) if node.style else str(node.value).strip()
     if node.style or text[:1] not in tuple("“„‘"):
         return text
     if not re.search("[”“’]", text[1:]):
@@ -122,7 +135,8 @@ class _Reader:
             raise Refusal(f"{self._name}: more than the limit of {MAX_NODES} values, or of {MAX_DEPTH} levels.")
         empty = node.tag.endswith(":null")
         if isinstance(kind, types.UnionType):
-            fitting = [each for each in kind.types if _node_type(each) is type(node)] or kind.types
+            kinds = [each for each in kind.types if not isinstance(each, types.NoneType)]
+            fitting = [each for each in kinds if _node_type(each) is type(node)] or kinds
             return None if empty and kind.includes_none else self.read(node, fitting[0], keys)
         if isinstance(kind, types.StructType | types.DictType) and (empty or isinstance(node, yaml.MappingNode)):
             pairs = {} if empty else self._pairs(node, keys)

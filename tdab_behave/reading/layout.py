@@ -5,6 +5,7 @@ import re
 _TAB_WIDTHS = (2, 4, 8)
 _OPENS_BLOCK = re.compile(r"(^|\s)[|>][-+\d]{0,2}\s*(#.*)?$")
 _SEPARATOR = re.compile(r"^((?:-[ \t\xa0]+)*)([\w.-]+:[ \t\xa0]+)?")
+_QUOTED_OR_ODD_SPACE = re.compile(r"""("(?:\\.|[^"\\])*"?|'[^']*'?|“[^”]*”)|\xa0""")
 
 
 def layouts(text: str) -> list[str]:
@@ -44,7 +45,10 @@ def _spaced(text: str, width: int) -> str:
             continue
         lead = _SEPARATOR.match(body)
         assert lead
-        lines.append(plain(margin) + re.sub("[\t\xa0]", " ", lead[0]) + body[lead.end() :])
+        value = body[lead.end() :]
+        if value.startswith(("{", "[")):
+            value = _QUOTED_OR_ODD_SPACE.sub(lambda found: found[1] or " ", value)
+        lines.append(plain(margin) + re.sub("[\t\xa0]", " ", lead[0]) + value)
         opens = _OPENS_BLOCK.search(body) and not body.startswith("#")
         dashes = len(lead[1]) if lead[2] else 0
         opener, indent = len(plain(margin)) + dashes if opens else None, ""

@@ -1,10 +1,11 @@
 """A kata: a small program in a deliberate state, with its tasks, scenes, scripts and hidden tests."""
 
+import re
 from pathlib import Path
 
 from msgspec import Struct
 
-from tdab_behave.errors import no_such
+from tdab_behave.errors import Refusal, no_such
 from tdab_behave.reading import documents
 from tdab_behave.reading.text import read_text, shown
 from tdab_behave.settings import Positive
@@ -77,4 +78,11 @@ def load_kata(project: Path, name: str) -> Kata:
     if (misnamed := folder / "kata.yml").exists():
         raise no_such("file", "kata.yml", ["kata.yaml"], f"a kata, so {shown(misnamed)} would not be read")
     file = folder / "kata.yaml"
-    return Kata(name, folder, documents.load(file, KataSpec) if file.exists() else KataSpec())
+    spec = documents.load(file, KataSpec) if file.exists() else KataSpec()
+    for glob in (*spec.tests, *spec.source, *(spec.reading or ()), *spec.ignore):
+        if re.search(r"^/|, |\\[\w*]", glob):
+            raise Refusal(
+                f'{shown(file)}: the glob "{glob}" would match no file. '
+                'List paths within the workspace, with forward slashes, as in ["tests/**", "spec/**"].'
+            )
+    return Kata(name, folder, spec)

@@ -9,7 +9,7 @@ from tdab_behave.agents.script import Script
 from tdab_behave.errors import Refusal
 from tdab_behave.reading.documents import load
 from tdab_behave.settings import Settings
-from tdab_behave.workspace.kata import KataSpec
+from tdab_behave.workspace.kata import KataSpec, load_kata
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +30,8 @@ def read(tmp_path_factory):
         "agents:\n  one:\n\ttype: scripted\n\tmodel: a b\n",
         "agents:\n\xa0\xa0one:\n\xa0 \xa0 type:\xa0scripted\n    model:\ta b\n",
         "agents:\n  one: {type: “scripted”, model: ‘a b’}\n",
+        "agents:\n  one: {type:\xa0scripted,\xa0model:\xa0a b}\n",
+        "agents:\n  one:\n    type: scripted\xa0\n    model: a b # 2nd\n    max_turns: 100 #1 is too few\n",
     ],
 )
 def test_tabs_no_break_spaces_and_curly_quotes_give_the_clean_result(read, text):
@@ -51,12 +53,25 @@ def test_what_a_block_holds_is_not_altered(read, margin):
         ("a:\n  b:\n\tc:\n", dict[str, dict[str, dict[str, str]]], "how wide a tab is"),
         ("- " * 200_000, KataSpec, "nested past the limit"),
         ("tests: &a [*a]", KataSpec, "a single value"),
+        ("- say: Fixes #12", Script, "drop what follows the #"),
+        ('test: pytest -k "a # b"', KataSpec, "drop what follows the #"),
+        ("- run: ! grep x", Script, 'drop "!" as a tag'),
+        ("tests: *_test.go", KataSpec, "in quotes"),
+        ("repository: ../shop", KataSpec, "expected keys with values"),
     ],
-    ids=["open quote", "two readings", "deep", "loop"],
+    ids=["open quote", "two readings", "deep", "loop", "number", "quoted hash", "tag", "star", "no keys"],
 )
 def test_what_is_ambiguous_or_too_deep_is_refused(read, text, shape, cause):
     with pytest.raises(Refusal, match=cause):
         read(text, shape)
+
+
+@pytest.mark.parametrize("globs", ["tests/**, spec/**", "/tests/**", "tests\\**"])
+def test_a_katas_glob_that_can_match_nothing_is_refused(tmp_path, globs):
+    (tmp_path / "katas/shop").mkdir(parents=True)
+    (tmp_path / "katas/shop/kata.yaml").write_text(f"tests: {globs}")
+    with pytest.raises(Refusal, match="would match no file"):
+        load_kata(tmp_path, "shop")
 
 
 @settings(derandomize=True, max_examples=200, database=None, deadline=None)
