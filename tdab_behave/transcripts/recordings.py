@@ -16,7 +16,7 @@ from tdab_behave.transcripts.lines import first_records
 from tdab_behave.transcripts.reader import Reader
 from tdab_behave.transcripts.transcript import Transcript
 
-_KNOWN = "a stored session or the JSON stream of Claude Code, Codex or Gemini CLI"
+_KNOWN = "a stored session or the JSON stream of Claude Code, Codex or Gemini CLI, in UTF-8"
 _NOT_ENTERED = {".git", ".tdab", ".venv", "node_modules", "__pycache__"}
 
 

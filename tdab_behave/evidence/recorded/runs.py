@@ -9,7 +9,8 @@ from tdab_behave.transcripts.shell import Command, effects_of
 
 _RECIPES = re.compile(
     r"(make|just|task|rake|tox|nox|pre-commit|mvnw?|gradlew?|docker|xargs|ssh|eval"
-    r"|(npm|pnpm|yarn|bun|deno|mix|hatch|pdm) (?!(install|i|ci|add|remove|ls|list|view|credo|compile|deps\S*)\b)"
+    r"|(npm|pnpm|yarn|bun|deno|mix|hatch|pdm) "
+    r"(?!(install|i|ci|add|remove|ls|list|view|credo|dialyzer|compile|deps\S*)\b)"
     r"(?!(run )?(lint|format|fmt|typecheck|build)\S*( |$))\S+)( |$)"
 )
 _RUNNING_TOOL = re.compile(r"(?<!la)test|exec|shell|terminal|command|run", re.IGNORECASE)

@@ -108,9 +108,9 @@ class _Rebuilding:
         made = [change for change in made if change.old is None or change.old != change.new]
         if doubt:
             self._texts.clear()
-        for change in made:
-            if change.path.endswith(".rs") and role_of(change.path, self._spec) is Role.SOURCE and change.tests_gained:
-                doubt = doubt or f"changed the tests in {change.path}, which cannot be told from its source"
+        for each in made:
+            if each.path.endswith(".rs") and role_of(each.path, self._spec) is Role.SOURCE and each.tests_gained:
+                doubt = doubt or f"changed the tests in {each.path}, which cannot be told from its source"
         if made or doubt:
             yield Step(call, made, doubt=doubt and f"action {call.number} {doubt}", after_run=after_run)
 
