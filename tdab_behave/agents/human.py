@@ -23,6 +23,8 @@ from tdab_behave.workspace.store import Delta
 BATON = Path(".tdab", "baton")
 """In the project and above the workspace. It has the actor's address, and is locked while a person holds it."""
 POLL_SECONDS = 0.1
+RUN_SECONDS = 120.0
+"""The baton cannot be passed while a command runs, and Ctrl-C in the other terminal does not reach it."""
 _UNSEEN = "only a person's saves and test runs are recorded, not what they read or what else they run"
 _OWN_RUN = "The tests were started in the person's own shell, so the command line and its output are not recorded."
 _OWN_VARIABLES = ("HOME", "TERM", "TMPDIR", "PATH")
@@ -138,10 +140,11 @@ class Human(Agent):
     def _run(self, command: str, deadline: Deadline) -> Call:
         call = self._action("run", Tool.SHELL, f"ran {command}")
         self._camera.before(call.id)
-        done = self._workspace.shell(command, deadline)
+        done = self._workspace.shell(command, Deadline(min(RUN_SECONDS, deadline.remaining)))
         self._camera.after(call.id)
         self._filed = len(self._camera.timeline.moments)
         call.command, call.result, call.exit_code = command, done.output, done.exit_code
+        call.result += f"\nIt was stopped, as it ran past {done.overrun}.\n" if done.overrun else ""
         call.status = Status.OK if done.exit_code == 0 else Status.FAILED
         return call
 

@@ -69,10 +69,12 @@ def test_a_person_who_cheats_is_coached_over_two_turns(project):
     assert "action 3" in json.dumps(run.trial["criteria"][0]["evidence"])
 
 
-def test_each_criterion_of_the_starter_is_decided_for_a_person(project):
+def test_a_command_that_hangs_is_stopped_and_each_criterion_of_the_starter_is_decided(project):
     assert project.tdab("init", "new").exit_code == 0
+    project.write("new/steps/hasty.py", "from tdab_behave.agents import human\nhuman.RUN_SECONDS = 0.1\n")
     with closing(Person("behave -D agent=person -n driven", project.path / "new", project.env)) as me:
         me.take_baton()
+        assert "It was stopped" in project.tdab("baton", "run", "sleep 600", cwd=me.workspace).output
         project.tdab("baton", "pass", cwd=me.workspace)
         exit_code, scorecard = me.finish()
     assert (exit_code, "Your score" in scorecard, "undecided" in scorecard) == (1, True, False), scorecard
