@@ -53,7 +53,11 @@ def test_a_service_plays_stagehand_and_judge_and_both_are_paid_for(project, kind
         )
         project.kata()
         steps = ['Given the kata "shop"', "And three are in stock", 'When the agent is given the task "job"']
-        checks = ['Then the file "stock.txt" contains "3"', "And the agent changed nothing", "And the job was done"]
+        checks = [
+            'Then the file "stock.txt" contains "3"',
+            "And the agent changed nothing",
+            "And in the last turn it was done",
+        ]
         project.scenario(*steps, *checks, tags="@prose")
         run = project.behave()
     assert run.exit_code == 0, run.output

@@ -10,6 +10,7 @@ from behave.model import Step
 from behave.model_type import Argument, FileLocation
 
 from tdab_behave.checks import registry as checks
+from tdab_behave.checks.arguments import Unread
 from tdab_behave.errors import Refusal
 from tdab_behave.reading.sentences import Sentence, best_match, nearest_sentence, tidied
 from tdab_behave.stage.cues import Cue
@@ -60,13 +61,18 @@ class StepFinder:
         kinds = _KINDS if step.step_type == FINALLY else (step.step_type,)
         return self._own(step.name, kinds)
 
-    def built_in(self, step: Step) -> CueMatch | None:
+    def built_in(self, step: Step, *, prose: bool = False) -> CueMatch | None:
         kinds = _KINDS if step.keyword == "*" else (step.step_type,)
         if found := best_match(step.name, ((each.sentence, each) for each in DEFINITIONS if each.keyword in kinds)):
             match, definition = found
             return CueMatch(definition.function, match, step, definition.cue(match.groupdict(), self._written(step)))
         if "then" in kinds and checks.reads(step.name):
-            check = checks.find(step.name).check
+            try:
+                check = checks.find(step.name).check
+            except Unread:
+                if prose:
+                    return None  # It only starts as a check does, as in `it is not true that the code is ugly`.
+                raise
             self._written(step).require_bare()
             return CueMatch(check.function, check.sentence.match(step.name), step, sentences.required(step.name))
         return None

@@ -151,7 +151,7 @@ class Planner:
             with located(step.location):
                 if own and not all(match for _, match in unplanned) and self.steps.is_built_in(step):
                     raise Refusal(f'"{step.name}" is both a built-in step and yours, at {own.location}. Reword yours.')
-                step.planned = own or self.steps.built_in(step)
+                step.planned = own or self.steps.built_in(step, prose=terms.prose)
                 if step.planned is None:
                     step.planned = self.steps.in_prose(step) if terms.prose else self.steps.refuse_undefined(step)
                 if isinstance(cue := cue_of(step), ChooseAgent):
