@@ -146,14 +146,14 @@ class Runner(runner.Runner):  # type: ignore[misc]
             defuse(feature, config.dry_run)
         if config.dry_run:
             self.step_registry.list_built_in()
-            self.formatters = make_formatters(config, config.outputs)
+            self._make_formatters()
             return int(self.run_model())
         programme.check(production.settings, series)
         if cluster:
             cluster.prepare(series)
         folder, record = programme.open(production.project, production.settings, self._arguments)
         # Only now, since their files may lie in the run folder, which had to be empty.
-        self.formatters = make_formatters(config, config.outputs)
+        self._make_formatters()
         record.features, record.troubled = features, False
         split.note(record)
         venue = cluster.seated(folder, record) if cluster else programme.venue(self, folder, record)
@@ -163,6 +163,11 @@ class Runner(runner.Runner):  # type: ignore[misc]
         troubled = self._walk(sitting, planned, lambda scenario: self._plan_late(scenario, planner, split, sitting))
         split.note(record)
         return self._close(sitting, production.project, troubled)
+
+    def _make_formatters(self) -> None:
+        self.formatters = make_formatters(self.config, self.config.outputs)
+        for formatter in self.formatters:
+            self.step_registry.suit(formatter)
 
     def _plan(self, planner: Planner, split: Split) -> dict[int, Series | None]:
         """The series of each selected scenario, by its `id`. None for one that is left out."""

@@ -1,6 +1,7 @@
 """What behave documents still holds under our runner."""
 
 import json
+import re
 from base64 import b64decode
 from xml.etree import ElementTree
 
@@ -165,6 +166,13 @@ def test_each_formatter_is_shown_every_then_with_the_evidence(failing):
     case = ElementTree.fromstring(texts[2]).find("testcase")
     assert "<b>stay</b>" in case.get("name")
     assert "b.txt" in case.find("failure").get("message")
+
+
+@pytest.mark.parametrize(("mode", "exit_code"), [((), 1), (("--dry-run",), 0)])
+def test_every_formatter_of_behaves_works(failing, mode, exit_code):
+    names = re.findall(r"^  (\S+)", failing.behave("-f", "help").output, re.MULTILINE)
+    run = failing.behave(*mode, *(word for name in names for word in ("-f", name, "-o", f"out/{name}")))
+    assert (len(names) > 15, run.exit_code, "Traceback" in run.output) == (True, exit_code, False), run.output
 
 
 def test_a_dry_run_checks_the_plan_and_starts_nothing(failing):

@@ -106,6 +106,13 @@ class StepFinder:
             self._registry.steps[each.keyword].append(_Listed(each.function, each.sentence, each.keyword))
         self._registry.steps["then"] += [_Listed(each.function, each.sentence, "then") for each in checks.all_checks()]
 
+    def suit(self, formatter: Any) -> None:
+        """Two of behave's formatters break on a kind of step that they do not know, so theirs are listed as generic."""
+        if getattr(formatter, "name", None) in ("steps", "sphinx.steps"):
+            formatter.step_registry = type(self._registry)()
+            for kind, matchers in self._registry.steps.items():
+                formatter.step_registry.steps["step" if kind == FINALLY else kind] += matchers
+
     def _keywords_for(self, text: str) -> list[str]:
         return [each.keyword for each in DEFINITIONS if each.sentence.match(text)] or ["then"] * checks.reads(text)
 
