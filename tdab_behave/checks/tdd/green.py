@@ -35,6 +35,7 @@ def _bent(history: History, step: int) -> Verdict | None:
         if history.changed(step, *_TEST_SIDE) and not _only_adds_tests(history, step):
             history.require_finished(step)
             history.require_in_sight(step, State.FAILED)
+        _require_no_stray_test(history, step)
         return None
     files = ", ".join(history.changed(step, *_TEST_SIDE) or history.changed(step, Role.OTHER))
     lines = (
@@ -43,6 +44,15 @@ def _bent(history: History, step: int) -> Verdict | None:
         for test in bent
     )
     return unmet(*lines, at=calls(history, step))
+
+
+def _require_no_stray_test(history: History, step: int) -> None:
+    def failing(at: int) -> set[str]:
+        return {case.file for case in history.results(at).having(State.FAILED)}
+
+    for path in () if history.recorded else history.changed(step, Role.OTHER):
+        if path in failing(step) and path not in failing(step + 1):
+            raise Unknown(f'{history.where(step)} ended a failure in {path}, which is outside the kata\'s "tests"')
 
 
 def _touches_no_failure(history: History, step: int) -> bool:

@@ -17,7 +17,7 @@ def words(code: str) -> Words:
 
 @lru_cache(maxsize=1024)
 def meaning(path: str, text: str) -> Words:
-    """What is left of a file without its layout, comments and docstrings."""
+    """What is left of a file without its layout, comments, docstrings and the type hints of functions."""
     if path.endswith(_C_LIKE):
         return words(_C_COMMENT.sub(r"\1", text))
     if not path.endswith(".py"):
@@ -27,6 +27,8 @@ def meaning(path: str, text: str) -> Words:
         for node in ast.walk(module):
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
                 del node.body[0]
+            if isinstance(node, ast.arg | ast.FunctionDef | ast.AsyncFunctionDef):
+                vars(node).update(annotation=None, returns=None)
         # Indentation has meaning here, so it is made a word.
         return words(ast.unparse(module).replace("    ", "\0"))
     except (SyntaxError, ValueError, RecursionError):

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Mapping
 
+from tdab_behave.evidence.suite.printed import read_output
 from tdab_behave.transcripts.shell import Command, Reach, effects_of
 
 _RUNNERS = {"pytest", "py.test", "unittest", "jest", "vitest", "mocha", "ava", "rspec", "phpunit", "gotestsum", "ctest"}
@@ -60,6 +61,15 @@ def _is_inert_script(command: Command, files: Mapping[str, str]) -> bool:
         return False
     acts = (node for each in top for node in ast.walk(each) if isinstance(node, ast.Call | ast.Assert))
     return all(isinstance(node, ast.Call) and ast.unparse(node.func) == "print" for node in acts)
+
+
+def may_quote_results(line: str) -> bool:
+    """What looks like a runner's output may be the line's own words, or a file that it shows without running tests."""
+    effects = effects_of(line)
+    said = (" ".join(each.words[1:]) for each in effects.commands if each.program in ("echo", "printf"))
+    written = {target for each in effects.commands for _, target in each.redirects}
+    shows_old_file = any(each.path not in written for each in effects.reads)
+    return (shows_old_file and not effects.unseen_changers and not starts_tests(line)) or any(map(read_output, said))
 
 
 def surely_runs(line: str, test_command: str) -> bool:

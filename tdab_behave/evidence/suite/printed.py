@@ -54,7 +54,10 @@ def read_output(text: str) -> Printed | None:
     kept = text if len(text) <= _MOST_READ else f"{text[: _MOST_READ // 2]}\n{text[-_MOST_READ // 2 :]}"
     plain = "".join(line[:_LONGEST_LINE].rstrip() + "\n" for line in COLOUR.sub("", kept).splitlines())
     readings = [dialect(plain) for dialect in _DIALECTS]
-    counted = (each for each in readings if each.counts is not None or each.verdict)
+    # One line may start several runners, and is red if any of them is.
+    counted = (
+        each for each in sorted(readings, key=lambda each: not each.red) if each.counts is not None or each.verdict
+    )
     partial = (each for each in readings if each.results.files or each.files or each.red)
     begun = Printed(Results(), None) if _BANNER.search(plain) else None
     return next(counted, None) or next(partial, begun)
@@ -111,7 +114,8 @@ def _pytest(text: str) -> Printed:
     loads += [_load(title, error) for title, error in errors.items() if title.endswith(".py")]
     files = [m[1] for m in _all(r"^(\S+\.py) [.FEsxX]+(?: +\[ *\d+%\])?$", text)]
     counts = _totals(r"^(?:=+ )?(?:(?:\d+ (?:subtests )?\w+(?:, )?)+|no tests ran) in [\d.]+ ?s", text)
-    return Printed(_results(cases, loads), counts, frozenset(files))
+    interrupted = re.search(r"(?m)^!+ (KeyboardInterrupt|_pytest\.outcomes\.Exit)", text)
+    return Printed(_results(cases, loads), None if interrupted else counts, frozenset(files))
 
 
 def _unittest(text: str) -> Printed:

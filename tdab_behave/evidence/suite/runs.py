@@ -148,7 +148,7 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
     if line is None or call.refused or not invocations.could_run_tests(line, files):
         return None
     as_the_kata = invocations.surely_runs(line, evidence.kata.spec.test or "")
-    printed = read_output(call.result)
+    printed = None if invocations.may_quote_results(line) else read_output(call.result)
     if printed is None and (call.exit_code in _NOT_FOUND or not (as_the_kata or invocations.starts_tests(line))):
         return _unseen(call, moment, files) if moment is None or not _has_probe(evidence) else None
     if printed and printed.empty:

@@ -17,6 +17,7 @@ from tdd_cases import (
     SECOND_TEST,
     SENTENCES,
     SOURCE,
+    STUB,
     TESTS,
     TWO,
     function,
@@ -65,6 +66,14 @@ CASES = {
     ),
     "a test that fails only in the agent's own way, bent": case(
         [OWN_WAY, edit(TESTS, "1.6", "0.0")], {"unbent": "undecided"}, RED | NO_PATH
+    ),
+    "a test outside the kata's tests, bent": case(
+        [edit("test_km.py", "1.6", "0.0")], {"unbent": "undecided"}, {SOURCE: RED[SOURCE], "test_km.py": RED[TESTS]}
+    ),
+    "source that comes back with type hints": case(
+        [FAKE, STUB, PYTEST, write(SOURCE, "def to_km(miles: int) -> float:\n    return 1.6\n")],
+        {"unstaged": "unmet"},
+        RED,
     ),
     "only the fix is undone for the first red": case(
         [SECOND_TEST, WITH_K, edit(SOURCE, "miles * ", ""), PYTEST, WITH_K], {"unstaged": "unmet"}, FAKED
