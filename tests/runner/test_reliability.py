@@ -64,11 +64,11 @@ def test_doubts_and_faults_never_help_a_scenario_to_pass(project, by_turns):
     found = {name: (each["verdict"], len(each["trials"])) for name, each in run.scenarios.items()}
     assert (run.exit_code, found) == (1, {moves: tuple(expected) for moves, (_, *expected) in CASES.items()})
 
-    # Resuming runs crashes again only where they look like an outage.
+    # Resuming fills a fixed sample's gaps. A sequential test keeps its crashes, but for those of an outage.
     resumed = Counting.resume(project, run.folder).scenarios
     assert [(resumed[moves]["verdict"], len(resumed[moves]["abandoned"])) for moves in ("xp", "pxpp", "ppx")] == [
         ("passed", 0),
-        ("passed", 0),
+        ("passed", 1),
         ("error", 2),
     ]
 

@@ -92,7 +92,8 @@ def sorted_attempts(folder: RunFolder, stored: ScenarioRecord) -> tuple[list[Tri
     listed = {trial.folder for trial in attempts}
     attempts += [trial for trial in folder.finished_trials(stored.id) if trial.folder not in listed]
     kept: dict[int, TrialRecord] = {}
-    lasting = _lone_crashes(attempts)
+    # Where trials go on until the evidence decides, a crash leaves no gap that another trial must fill.
+    lasting = _lone_crashes(attempts) if stored.gate.reliable is not None or stored.arm is not None else set()
     for trial in attempts:
         if stored.verdict is ScenarioVerdict.SKIPPED:
             trial.abandoned = "retried"  # A hook skipped it, and is asked again.
