@@ -25,7 +25,7 @@ def check(scratch, guidance, kata=None):
 @pytest.mark.parametrize(
     ("guidance", "advice"),
     [
-        ({SETTINGS: '{\n"hooks": {},\n}'}, "settings.json:3: this is not valid JSON"),
+        ({SETTINGS: '{\n"hooks": {},}'}, "settings.json:2: this is not valid JSON"),
         ({SETTINGS: "[]"}, "must hold a JSON object"),
         ({SETTINGS: {"disableAllHooks": True}}, "takes snapshots"),
         ({SETTINGS: hooks(PreTooluse="true")}, 'Did you mean "PreToolUse"'),

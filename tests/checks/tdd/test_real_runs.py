@@ -5,9 +5,8 @@ import json
 
 def test_every_verdict_on_the_real_runs_agrees_with_its_label(project, shared):
     runs = json.loads((shared / "tdd-runs" / "expected.json").read_text())
-    project.copy("miles-to-km", shared / "tdd-runs")
     (project.path / "katas").mkdir()
-    (project.path / "miles-to-km").rename(project.path / "katas" / "miles-to-km")
+    (project.path / "katas" / "miles-to-km").symlink_to(shared / "tdd-runs" / "miles-to-km")
     project.copy("guidance/tdd")
     lines = ["Feature: Real runs"]
     for name, run in runs.items():
