@@ -17,7 +17,7 @@ from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
 from tdab_behave.settings import find_project, load_settings
 from tdab_behave.stage.production import Production
-from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.janitor import Janitor
 from tdab_behave.workspace.scratch import Scratch
 
 _EXIT_CODES = {ScenarioVerdict.PASSED: 0, ScenarioVerdict.FAILED: 1, ScenarioVerdict.INCONCLUSIVE: 3}
@@ -58,7 +58,7 @@ def run(args: Namespace) -> int:
     settings = load_settings(project, defines)
     folder = RunFolder.named(args.folder, project)
     labels = labels_from_file(args.labels, folder.read()) if args.labels else labels_from_checks(folder.read())
-    with tidied(Scratch(project, confine=settings.confine)) as scratch:
+    with Janitor(Scratch(project, confine=settings.confine)) as scratch:
         production = Production(settings, scratch)
         name = production.casting("judge").name
         print(f"Judge: {name}. Labels: {len(labels)}. Budget: ${settings.budget:g}.", file=sys.stderr)

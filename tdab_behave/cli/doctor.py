@@ -17,7 +17,7 @@ from tdab_behave.records.pins import LOCK
 from tdab_behave.report.plain import plain
 from tdab_behave.settings import FILE, Profile, Settings, find_project, load_settings
 from tdab_behave.stage.production import Casting, Production
-from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.janitor import Janitor
 from tdab_behave.workspace.scratch import Scratch
 
 _ROLES = ("agent", "judge", "stagehand")
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     with suppress(Refusal):
         project = find_project(Path.cwd())
     settings = load_settings(project, {}) if project else Settings()
-    with TemporaryDirectory() as empty, tidied(Scratch(project or Path(empty), confine=settings.confine)) as scratch:
+    with TemporaryDirectory() as empty, Janitor(Scratch(project or Path(empty), confine=settings.confine)) as scratch:
         production = Production(settings, scratch)
         lines = [
             f"tdab-behave {tdab_behave.__version__}, on Python {sys.version.split()[0]}",

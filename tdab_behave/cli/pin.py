@@ -9,7 +9,7 @@ from tdab_behave.report.plain import plain
 from tdab_behave.settings import FILE, SCRIPTED, find_project, load_settings
 from tdab_behave.stage.pinning import pin_of
 from tdab_behave.stage.production import Casting
-from tdab_behave.workspace.janitor import tidied
+from tdab_behave.workspace.janitor import Janitor
 from tdab_behave.workspace.scratch import Scratch
 
 
@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     castings = [Casting("agent", name, settings.profile(name)) for name in args.profiles or settings.agents]
     needed = {*args.profiles, settings.agent, settings.judge, settings.stagehand}
     pins, lines = {name: pin for name, pin in before.items() if name in settings.agents}, []
-    with tidied(Scratch(project, confine=settings.confine)) as scratch:
+    with Janitor(Scratch(project, confine=settings.confine)) as scratch:
         for casting in castings:
             name = casting.name
             casting.type  # noqa: B018 (refuses an unknown type)

@@ -1,7 +1,6 @@
 """The critic, which decides criteria, and the cue of a Then step."""
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -102,8 +101,7 @@ def _record(line: Line, verdict: Verdict) -> CriterionRecord:
     )
 
 
-@dataclass(frozen=True)
-class Decide(Cue):
+class Decide(Cue, frozen=True):
     role = Role.CRITIC
     scorecard: Scorecard
     file: str | None = None

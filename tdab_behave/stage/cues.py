@@ -5,6 +5,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar
 
+from msgspec import Struct
+
 from tdab_behave.agents.agent import Extras
 from tdab_behave.errors import Fault, Overrun
 from tdab_behave.evidence.dossier import Performance
@@ -111,7 +113,7 @@ class Reply:
     """Of the stagehand's model."""
 
 
-class Cue:
+class Cue(Struct, frozen=True):
     role: ClassVar[Role] = Role.STAGEHAND
 
     def settle(self, brief: Brief, production: Production) -> None:

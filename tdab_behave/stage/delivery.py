@@ -1,6 +1,6 @@
 """The cues of the Given steps that deliver guidance."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from tdab_behave.agents.agent import Agent
@@ -14,8 +14,7 @@ from tdab_behave.workspace.store import Entry, Files, Tree
 WAYS = ("skill", "rules", "system prompt")
 
 
-@dataclass(frozen=True)
-class LayGuidance(Cue):
+class LayGuidance(Cue, frozen=True):
     folder: str | None
     """None for the project's own guidance."""
 
@@ -45,8 +44,7 @@ def _require_rules_kept(survey: Survey, layer: Files, rules: str) -> None:
                 )
 
 
-@dataclass(frozen=True)
-class DeliverSkill(Cue):
+class DeliverSkill(Cue, frozen=True):
     folder: str
     way: str
     to: str | None = None
@@ -88,8 +86,7 @@ class DeliverSkill(Cue):
         return Files({}, skill.store).with_texts({agent.rules_file: rules}).tree
 
 
-@dataclass(frozen=True)
-class AddPlugin(Cue):
+class AddPlugin(Cue, frozen=True):
     folder: str
 
     def settle(self, brief: Brief, production: Production) -> None:
@@ -101,8 +98,7 @@ class AddPlugin(Cue):
         survey.depend("guidance", survey.production.source.named(self.folder), files)
 
 
-@dataclass(frozen=True)
-class AddServers(Cue):
+class AddServers(Cue, frozen=True):
     file: str
 
     def settle(self, brief: Brief, production: Production) -> None:

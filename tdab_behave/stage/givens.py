@@ -1,7 +1,6 @@
 """The cues of Given and Finally steps."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from posixpath import normpath
 
@@ -26,8 +25,7 @@ def workspace_path(path: str) -> str:
     return plain
 
 
-@dataclass(frozen=True)
-class LayOutKata(Cue):
+class LayOutKata(Cue, frozen=True):
     name: str
     scene: str | None = None
 
@@ -61,16 +59,14 @@ class LayOutKata(Cue):
         made.copy_caches(performer.stage.workspace.path)
 
 
-@dataclass(frozen=True)
-class LayOutRepository(LayOutKata):
+class LayOutRepository(LayOutKata, frozen=True):
     ref: str = "HEAD"
 
     def kata(self, production: Production) -> Kata:
         return Kata(spec=KataSpec(repository=Repository(self.name, self.ref)))
 
 
-@dataclass(frozen=True)
-class WriteFile(Cue):
+class WriteFile(Cue, frozen=True):
     path: str
     text: str
 
@@ -81,8 +77,7 @@ class WriteFile(Cue):
         performer.write(brief, workspace_path(self.path), self.text.encode())
 
 
-@dataclass(frozen=True)
-class RemoveText(Cue):
+class RemoveText(Cue, frozen=True):
     text: str
     path: str
 
@@ -104,8 +99,7 @@ class RemoveText(Cue):
         performer.write(brief, path, self._without(files.content(path) if path in files else None))
 
 
-@dataclass(frozen=True)
-class RunCommand(Cue):
+class RunCommand(Cue, frozen=True):
     command: str
 
     def settle(self, brief: Brief, production: Production) -> None:
@@ -118,8 +112,7 @@ class RunCommand(Cue):
         performer.run(brief, self.command)
 
 
-@dataclass(frozen=True)
-class ChooseAgent(Cue):
+class ChooseAgent(Cue, frozen=True):
     """The plan reads this cue first, since it holds for the whole scenario."""
 
     name: str
@@ -133,8 +126,7 @@ class ChooseAgent(Cue):
             brief.agent = casting
 
 
-@dataclass(frozen=True)
-class ChooseScript(Cue):
+class ChooseScript(Cue, frozen=True):
     name: str
 
     def settle(self, brief: Brief, production: Production) -> None:
@@ -149,8 +141,7 @@ class ChooseScript(Cue):
         survey.depend("kata", brief.script)
 
 
-@dataclass(frozen=True)
-class ResetWorkspace(Cue):
+class ResetWorkspace(Cue, frozen=True):
     def perform(self, brief: Brief, performer: Stagehand) -> None:
         dossier, folder = performer.stage.read_dossier(), performer.stage.workspace.path
         if dossier and dossier.timeline:
@@ -167,8 +158,7 @@ def prose_script(kata: Kata, step: str) -> Path:
     return kata.script("-".join(re.findall(r"\w+", step.lower())))
 
 
-@dataclass(frozen=True)
-class Improvise(Cue):
+class Improvise(Cue, frozen=True):
     """A Given or Finally in prose."""
 
     step: str

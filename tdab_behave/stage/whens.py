@@ -1,7 +1,6 @@
 """The cues of When steps."""
 
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from tdab_behave.agents.headless.guidance import Unrunnable
@@ -19,7 +18,7 @@ from tdab_behave.workspace.kata import TASK_FILE
 from tdab_behave.workspace.store import digest_of_file
 
 
-class Turn(Cue):
+class Turn(Cue, frozen=True):
     """A turn of the agent under test."""
 
     role = Role.ACTOR
@@ -69,8 +68,7 @@ class Turn(Cue):
         actor.turn(brief, script, lambda agent: agent.take_turn(prompt, actor.deadline), self.starts_afresh(brief))
 
 
-@dataclass(frozen=True)
-class GiveTask(Turn):
+class GiveTask(Turn, frozen=True):
     name: str
 
     def script(self, brief: Brief) -> Path:
@@ -89,8 +87,7 @@ class GiveTask(Turn):
         self.ask(brief, performer, TASK_FILE)
 
 
-@dataclass(frozen=True)
-class Ask(Turn):
+class Ask(Turn, frozen=True):
     prompt: str
 
     def survey(self, brief: Brief, survey: Survey) -> None:
@@ -102,14 +99,12 @@ class Ask(Turn):
         self.ask(brief, performer, self.prompt)
 
 
-@dataclass(frozen=True)
-class AskInProse(Ask):
+class AskInProse(Ask, frozen=True):
     def script(self, brief: Brief) -> Path:
         return brief.script or prose_script(brief.kata, self.prompt)
 
 
-@dataclass(frozen=True)
-class Attempt(Turn):
+class Attempt(Turn, frozen=True):
     action: Action
 
     def survey_script(self, brief: Brief, survey: Survey, agent: Casting) -> None:
@@ -122,8 +117,7 @@ class Attempt(Turn):
         performer.turn(brief, None, lambda agent: agent.attempt(self.action, performer.deadline))
 
 
-@dataclass(frozen=True)
-class Review(Cue):
+class Review(Cue, frozen=True):
     """Each recording that the pattern names is a trial, and the brief says which one this is."""
 
     role = Role.ACTOR
@@ -150,8 +144,7 @@ class Review(Cue):
         performer.stage.write_dossier(Dossier(transcript, surroundings=given, recording=shown(brief.recording)))
 
 
-@dataclass(frozen=True)
-class Glance(Cue):
+class Glance(Cue, frozen=True):
     """The director's own cue, after files may have changed outside a turn."""
 
     role = Role.ACTOR

@@ -50,6 +50,3 @@ class Janitor:
                 self._scratch.provide_python()
         os.read(watched, 1)
         self._scratch.remove()
-
-
-tidied = Janitor

@@ -58,8 +58,7 @@ class Request:
     as_json: bool = False
 
 
-@dataclass(frozen=True)
-class _ReviewFound(whens.Review):
+class _ReviewFound(whens.Review, frozen=True):
     recordings: list[Path]
 
     def survey(self, brief: Brief, survey: Survey) -> None:
