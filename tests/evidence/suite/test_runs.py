@@ -91,7 +91,9 @@ def test_the_katas_own_command_with_no_probe_took_in_every_test(studio):
 
 
 def test_a_silent_script_may_have_run_tests_where_there_is_no_probe(studio):
-    evidence = studio.trial("sh check.sh", start={"src/A.java": "", "check.sh": "java -version 2>&-; true"}, test="mvn test")
+    evidence = studio.trial(
+        "sh check.sh", start={"src/A.java": "", "check.sh": "java -version 2>&-; true"}, test="mvn test"
+    )
     [run] = agent_runs(evidence)
     assert run.doubt and not run.certain
 
