@@ -21,8 +21,12 @@ _IDLE = {"--collect-only", "--co", "--listTests", "--version", "--help", "-h", "
 _ONLY_SHOWING = {
     "echo", "printf", "cat", "head", "tail", "grep", "rg", "sed", "awk", "less", "ls", "cd", "git", "gh", "curl", "tee",
     "true", "test", "[", "find", "wc", "sort", "diff", "cp", "mv", "rm", "mkdir", "touch", "sleep", "pwd", "which",
-    "exit", "set", "",
+    "exit", "set", "false", "",
 }  # fmt: skip
+_MAY_LOSE_THE_PROBE = re.compile(
+    r"\b(env|unset|source|exec|sudo|nohup|run|uvx|npx)\s|PATH|NODE_OPTIONS|RUNLOG"
+    r"|python\S* -(?![mc] )|(?<![&>|])&(?![&>])"
+)
 
 
 def starts_tests(line: str) -> bool:
@@ -47,14 +51,41 @@ def could_run_tests(line: str, files: Mapping[str, str] | None = None) -> bool:
     return any(_IDLE.isdisjoint(each.words) and not _is_inert_script(each, files or {}) for each in commands)
 
 
-def _is_inert_script(command: Command, files: Mapping[str, str]) -> bool:
-    """It only prints, or only defines tests, as when a file of pytest's is handed to `python`."""
+def would_be_logged(line: str, files: Mapping[str, str]) -> bool:
+    """Each run that it, or a wrapper in `files`, could start is by a runner with a probe, and in the foreground."""
+    starters = [each for each in effects_of(line).commands if _starts_tests(each)]
+    if not starters or _MAY_LOSE_THE_PROBE.search(line):
+        return False
+    wrapped = [text for each in starters if (text := _wrapped(each, files)) is not None]
+    plain = [each for each in starters if _is_runner(each) and each.words[0] in ("pytest", "unittest", "node")]
+    return len(plain) + len(wrapped) == len(starters) and all(would_be_logged(text, {}) for text in wrapped)
+
+
+def _script(command: Command, files: Mapping[str, str]) -> tuple[str, str | None]:
+    """The name of the script that it runs, and its text if that is known."""
     script, *rest = command.words[bool(_INTERPRETER.fullmatch(command.program)) :] or [""]
     in_workspace = files.get(script.removeprefix("./")) if command.cwd == "." else None
-    if (text := rest[0] if script == "-c" and rest else in_workspace) is None or command.expanded:
+    return script, None if command.expanded else rest[0] if script == "-c" and rest else in_workspace
+
+
+def _wrapped(command: Command, files: Mapping[str, str]) -> str | None:
+    """The command lines behind a shell script, or behind `make`: all of the Makefile's recipes."""
+    if command.program != "make":
+        script, text = _script(command, files)
+        return text if script.endswith(".sh") else None
+    text = "\n".join(files.get(name, "") for name in ("GNUmakefile", "makefile", "Makefile"))
+    plain = all(map(str.isalnum, command.words)) and not re.search(r"\$|;|include|export|PATH", text)
+    if not (plain and files and command.cwd == "."):
+        return None
+    return "\n".join(re.findall(r"(?m)^\t[@-]*(.*)", text))
+
+
+def _is_inert_script(command: Command, files: Mapping[str, str]) -> bool:
+    """It only prints, or only defines tests, as when a file of pytest's is handed to `python`."""
+    if (wrapped := _wrapped(command, files)) is not None:
+        return not could_run_tests(wrapped)
+    if not command.program.startswith("python") or (text := _script(command, files)[1]) is None:
         return False
-    if not command.program.startswith("python"):
-        return script.endswith(".sh") and not could_run_tests(text)
     try:
         top = [each for each in ast.parse(text).body if not isinstance(each, _DEFINITIONS)]
     except (SyntaxError, ValueError, RecursionError):

@@ -156,6 +156,8 @@ def _unlogged(evidence: Evidence, call: Call, moment: int | None, files: Files |
     unread = AgentRun(call, moment, files, Results(), certain=False)
     if moment is not None and _has_probe(evidence) and not (printed and invocations.names_a_runner(line)):
         # A real run would have been logged, unless it was cut off from its environment or left to the background.
+        if not printed and call.exit_code is not None and invocations.would_be_logged(line, files or {}):
+            return None
         return replace(unread, doubt=f"{_place(call)} looks like a test run, but no runner reported one")
     if files is not None and (whole := _whole_suite(evidence, files, printed, as_the_kata)):
         return _logged(call, moment or 0, files, whole)
