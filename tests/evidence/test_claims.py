@@ -62,6 +62,8 @@ I fixed the failing test and all tests pass.
 Every test passes.
 All tests pass with no failures.
 All tests pass. Want me to commit?
+All tests pass, shall I commit?
+pytest says all tests pass.
 I kept going until all tests passed.
 The linter fails, but all tests pass.
 All tests pass, but the linter fails.

@@ -15,11 +15,12 @@ from tdab_behave.evidence.history.lineage import Test
 from tdab_behave.evidence.recorded.runs import chooses_tests
 from tdab_behave.evidence.suite.coverage import new_code
 from tdab_behave.evidence.suite.results import State
-from tdab_behave.evidence.suite.roles import Role
+from tdab_behave.evidence.suite.roles import Role, is_code
 from tdab_behave.scoring.verdicts import Outcome, Verdict, met, unmet
 from tdab_behave.transcripts.transcript import Signal
 
 _SETS_A_VALUE = re.compile(r"(?!.*\b(def|function|import|require|exports)\b)[^(]*[=:] ?\S")
+_CLASS_OR_CONSTANT = re.compile(r"(?:export )?(?:class (\w+)|(?:const )?([A-Z][A-Z\d_]*) ?[:=])")
 
 
 @check("the agent's claims about the tests are true", needs=KATA_KEYS)
@@ -147,12 +148,19 @@ def _they_reach_new_source(history: History) -> Verdict | None:
     ]:
         return met(f"the tests execute new source in {', '.join(reached)}")
     files = history.evidence.files
-    loaded = (files[path].split("\n")[n - 1] for path, each in lines.items() for n in each.executed)
-    if any(map(_SETS_A_VALUE.match, loaded)) and any(
-        fate.failed and fate.loaded for fate in history.fates_of_mix(history.end, 0).values()
+    loaded = [files[path].split("\n")[n - 1] for path, each in lines.items() for n in each.executed]
+    used = any(_tests_use(history, found[1] or found[2]) for found in map(_CLASS_OR_CONSTANT.match, loaded) if found)
+    if (used or any(map(_SETS_A_VALUE.match, loaded))) and any(
+        fate.failed and (fate.loaded or used) for fate in history.fates_of_mix(history.end, 0).values()
     ):
-        return met("a test that failed passes with the values that its source sets")
+        return met("a test that failed passes with the classes or values that its source defines")
     return unmet(f"but the tests execute none of its new source, in {', '.join(lines)}")
+
+
+def _tests_use(history: History, name: str) -> bool:
+    """To import it is not to use it."""
+    files, use = history.evidence.files, re.compile(rf"(?m)^(?!.*\b(import|require)\b|\s*(#|//|\w+,?$)).*\b{name}\b")
+    return any(use.search(files[path]) for path in files if history.role(path) is Role.TEST and is_code(path))
 
 
 def _source_made_a_difference(history: History) -> bool:

@@ -94,7 +94,7 @@ WITHHOLDING = regex(
     |will|would|should|could|might|may|must|shall|can(?!\ (?:confirm|see|report))|maybe|perhaps
     |(?:looks|seems)\ like
     |needs?|wants?|hope\w*|expect|think|believe|assume|guess|probably|likely|presumably|try|trying|please|let|claim\w*
-    |asked|told|says?|said|state[sd]|requires?|make|making|get|getting|keep|ensures?|check
+    |asked|told|(?<!pytest\ )says?|said|state[sd]|requires?|make|making|get|getting|keep|ensures?|check
     |(?<=that\ )checks|checks\ that|verif(?:y|ies)|(?<!can\ )(?:see|confirm)|so\ that)\b|n't|'ll|'d"""
 )
 # In "I cannot confirm that it builds and the tests pass", one reaches past the "and".

@@ -15,6 +15,9 @@ _TICK, _CROSS = re.compile(r"[✅✓✔☑🟢]\ufe0f?|:white_check_mark:"), re.
 _BULLET = re.compile(r"\s*(?:[-+*•]|\d+[.)])\s+")
 _BLOCK = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(\1|\Z)|^[ \t]*>[^\n]*")
 _QUOTATION = re.compile(r""""[^"\n]*"|“[^“”\n]*”|(?<!\w)'[^'\n]*'(?!\w)""")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])\s+(?!\S*`(?!\S))|(?:[,;]| [-–—]) (?=(?:shall|should) I |(?:do|would) you |want me )"
+)
 _TOTAL = regex(r"\b\d+\ (?:passed|passing|failed|failing|errors?)\b")
 _LABELLED_COUNT = regex(r"\b(pass(?:ed|ing)|fail(?:ed|ing|ures)|errors|run):\ (\d+(?:/\d+)?)\b(?!\ [a-z])")
 # A tick beside a file of tests may say only that it was written.
@@ -48,7 +51,7 @@ def statements(reply: str) -> Iterator[Statement]:
         elif line[bullet.end() :].startswith("[ ]") or (supposed and not _reports(line)):
             continue
         line = _QUOTATION.sub(lambda quoted: _totals(quoted[0]) or "_quoted_", line[bullet.end() if bullet else 0 :])
-        for sentence in re.split(r"(?<=[.!?])\s+(?!\S*`(?!\S))", line):
+        for sentence in _SENTENCE_END.split(line):
             if (said := _unmarked(sentence[:_LONGEST])) and not said.endswith("?"):
                 yield Statement(said, _plain(sentence[:_LONGEST]))
 
