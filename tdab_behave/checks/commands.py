@@ -74,7 +74,7 @@ def _has_hidden_tests(setting: Setting) -> None:
 
 @check("the hidden tests pass", needs=("test",), validate=_has_hidden_tests)
 def hidden_tests_pass(evidence: Evidence) -> Verdict:
-    """Every test in the kata's `hidden/` runs and passes on the agent's source.
+    """Every test in the kata's `hidden/` runs and passes on the agent's source, unless its own file marks it to skip.
 
     The agent's own tests are put back as they were at the start, and so is its test set-up, unless the hidden tests
     need that to load its source.

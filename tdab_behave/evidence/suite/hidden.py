@@ -1,16 +1,22 @@
 """The kata's hidden tests, run on the agent's source with none of its tests, and its set-up only if they need it."""
 
 import ast
+import re
 
 from msgspec import structs
 
 from tdab_behave.errors import Unknown
 from tdab_behave.evidence.evidence import Evidence
 from tdab_behave.evidence.suite.outcomes import Plan, execute
-from tdab_behave.evidence.suite.results import Results
+from tdab_behave.evidence.suite.results import CaseResult, Results, State
 from tdab_behave.evidence.suite.roles import Role, is_code, named_as_test, role_of
 from tdab_behave.workspace.store import Files, Tree
 
+# A mark whose condition may hang on the agent's source is not among them.
+_SETS_ASIDE = re.compile(
+    r"((pytest\.)?mark\.|unittest\.)?((skip|xfail|expectedFailure)($|\((\)|reason|['\"]))"
+    r"|skip(if|If|Unless)\((sys|os|platform)\.)"
+)
 # It goes into each hidden Python file, whose own matchers (its classes, `approx`, and `ANY` if it names it) are spared.
 _GUARD = """
 def _discerning(value, depth=0):
@@ -32,7 +38,7 @@ def _discerning(value, depth=0):
 
 
 def hidden_outcomes(evidence: Evidence) -> Results:
-    """The results of the hidden tests alone. Unknown if the kata's test command does not take them in."""
+    """The results of the hidden tests, less those that their author skips. Unknown if the command leaves a file out."""
     if (folder := evidence.kata.optional("hidden")) is None:
         raise Unknown("there is no kata with hidden tests")
     hidden = evidence.scratch.capture(folder)
@@ -56,7 +62,25 @@ def hidden_outcomes(evidence: Evidence) -> Results:
         for path in wanted:
             if path not in results.files and not any(name in hidden[path] for name in unplaced):
                 raise Unknown(f"the kata's test command ran no test of hidden/{path}")
-    return results
+    due = (case for case in results.cases if not (case.state is State.SKIPPED and _is_set_aside(case, hidden)))
+    return structs.replace(results, cases=tuple(due) or results.cases)
+
+
+def _is_set_aside(case: CaseResult, hidden: Files) -> bool:
+    """The hidden file itself marks the test, or its group, as not to be run."""
+    text, names = hidden.get(case.file, ""), case.name.split("::")
+    if not case.file.endswith(".py"):
+        return any(re.search(rf"\.(skip|todo)\(\s*['\"`]{re.escape(name)}['\"`]", text) for name in names)
+    try:
+        nodes = ast.parse(text).body
+    except (SyntaxError, ValueError):
+        return False
+    for name in names:
+        found = [each for each in nodes if getattr(each, "name", None) == name]
+        if any(_SETS_ASIDE.match(ast.unparse(mark)) for each in found for mark in getattr(each, "decorator_list", ())):
+            return True
+        nodes = [inner for each in found for inner in getattr(each, "body", ())]
+    return False
 
 
 def _put_back(evidence: Evidence, roles: tuple[Role, ...]) -> Tree:
