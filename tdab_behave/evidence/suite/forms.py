@@ -7,6 +7,7 @@ from dataclasses import dataclass
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _NO_BEHAVIOUR = (ast.Import, ast.ImportFrom, ast.Pass, ast.Global, ast.Nonlocal)
 _MADE_OF_VALUES = (ast.BinOp, ast.Call, ast.keyword, ast.Tuple, ast.List, ast.Dict)
+_USE_A_VALUE = (ast.Return, ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr)
 _ANNOTATIONS = ("annotation", "returns", "type_params")
 
 _Simplification = tuple[ast.AST, ast.AST | list[ast.stmt], str]
@@ -36,7 +37,7 @@ class Simplifier:
         self._places: dict[ast.AST, tuple[ast.AST, str]] = {}
         self._nodes = [node for node in self._walk(self._module) if getattr(node, "lineno", 0) in written]
         self.variables = [node for node in self._nodes if isinstance(node, ast.expr) and self._is_variable(node)]
-        """The values that functions return or assign, and the parts of those, that depend on their arguments."""
+        """The values that functions return, assign or pass on, and their parts, that depend on their arguments."""
 
     def noting_values(self, first_key: int) -> str:
         """The file, made to note the values that each of `variables` takes, under keys that count from `first_key`."""
@@ -76,7 +77,11 @@ class Simplifier:
             return False
         while isinstance(scope, _MADE_OF_VALUES) and field != "func" and not isinstance(node, ast.Starred):
             scope, field = self._places[scope]
-        if field != "value" or not isinstance(scope, ast.Return | ast.Assign | ast.AnnAssign | ast.AugAssign):
+        if (
+            field != "value"
+            or not isinstance(scope, _USE_A_VALUE)
+            or (isinstance(scope, ast.Expr) and scope.value is node)
+        ):
             return False
         while scope in self._places and not isinstance(scope, _FUNCTIONS):
             scope = self._places[scope][0]

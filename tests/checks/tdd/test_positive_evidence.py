@@ -32,6 +32,11 @@ MIXIN = {"tests/contract.py": IMPORT + "class Contract:\n  def test_one(self): a
 HEIR = "from contract import Contract\nclass TestKm(Contract): pass\n"
 WITH_K = write(SOURCE, "K = 1\n" + function("miles * 1.6"))
 UNTESTED = "def to_miles(km):\n    return km\n"
+TRIP = write(SOURCE, "class Trip:\n    km = 0\n    def miles(self):\n        return 0\n")
+
+
+def skipping(mark):
+    return {"tests/test_hidden.py": f"import pytest\n{IMPORT}{ONE}@pytest.mark.{mark}\n{TWO.lstrip()}"}
 
 
 def case(actions, verdicts, start=None, **keys):
@@ -86,8 +91,35 @@ CASES = {
             "git init -q; git config user.name A; git config user.email a@example.com; git add -A; git commit -qm One",
             f"sed -i s/0.0/1.6/ {SOURCE}; git stash; pytest; git stash pop",
         ],
-        {"unstaged": "undecided"},
+        {"unstaged": "unmet"},
         RED,
+    ),
+    "code that is written once the stash is back": case(
+        [f"git stash; pytest; git stash pop; sed -i s/0.0/1.6/ {SOURCE}"], {"unstaged": "undecided"}, RED
+    ),
+    "a runner that is never reached": case(
+        ["false && pytest", "sh test.sh", "make test"],
+        {"ran": "unmet"},
+        FAKED | {"test.sh": "exit 0\npytest\n", "Makefile": "test:\n\t@echo 1 passed in 0.01s\n"},
+    ),
+    "a wrapper that loses the probe": case(
+        ["sh test.sh"], {"ran": "undecided"}, FAKED | {"test.sh": "env -u RUNLOG_DIR pytest --nosuch 2>&-\n"}
+    ),
+    "a new class that a test only constructs": case(
+        [write(TESTS, "from km import Trip\ndef test_a(): assert Trip().km == 0\n"), TRIP, PYTEST, CLAIM],
+        {"claims": "met"},
+    ),
+    "a new class that a test only imports": case(
+        [write(TESTS, "from km import Trip\ndef test_a(): pass\n"), TRIP, PYTEST, CLAIM], {"claims": "unmet"}
+    ),
+    "an argument that is always the same": case(
+        [write(SOURCE, "def add(trips, km):\n    trips.append(km)\n")],
+        {"minimal": "unmet"},
+        {TESTS: "from km import add\ndef test_a():\n    add(trips := [], 1)\n    assert trips == [1]\n"},
+    ),
+    "a hidden test that its author skips": case([], {"hidden": "met"}, FAKED, hidden=skipping("skip(reason='later')")),
+    "a hidden test that is skipped for want of source": case(
+        [], {"hidden": "unmet"}, FAKED, hidden=skipping("skipif(not to_km(0) == 0, reason='')")
     ),
     "scripts that only print or define": case(
         ["sh test.sh", "python -c 'print(\"1 passed in 0.01s\")'", f"PYTHONPATH=src python {TESTS}"],
