@@ -19,8 +19,7 @@ from tdab_behave.agents.headless.servers import servers_in
 from tdab_behave.errors import Refusal, located, nearest, no_such
 from tdab_behave.reading.text import shown
 from tdab_behave.transcripts.hook_events import EVENTS
-from tdab_behave.transcripts.lines import mapping, record_in, string
-from tdab_behave.workspace.blindness import is_neutral
+from tdab_behave.transcripts.lines import mapping, record_in
 from tdab_behave.workspace.snapshots import Scanner
 from tdab_behave.workspace.store import Files
 
@@ -28,6 +27,7 @@ SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
 _MANIFEST = ".claude-plugin/plugin.json"
 _BURIED = re.compile(r"\.claude-plugin/(skills|commands|agents|hooks)/.*|(?:\.claude-plugin/)?hooks\.json")
 _OWN_RULES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_FOR_OTHERS = {"GEMINI.md", ".cursorrules", ".github/copilot-instructions.md"}
 _MISPLACED = {
     **dict.fromkeys((".claude/hooks.json", ".claude/hooks/hooks.json", ".claude/setting.json"), SETTINGS_FILES[0]),
     **dict.fromkeys((".claude/settings.jsonc", ".claude/settings.yaml", ".claude/settings.yml"), SETTINGS_FILES[0]),
@@ -79,42 +79,28 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> 
     for path in sorted(guidance & files.keys()):
         if path in _MISPLACED and _MISPLACED[path] not in files:
             raise Refusal(f"{path}: Claude Code does not read this file. Put what it holds in {_MISPLACED[path]}.")
-        if re.fullmatch(r"\.claude/agents/(?!README).*\.md", path):
-            front_matter(path, files[path], required=("name", "description"))
-        elif re.fullmatch(r"\.claude/(rules|commands)/.*\.md", path):
+        if agent := re.fullmatch(r"\.claude/agents/(?!README)(.*/)?.*\.md", path):
+            is_note = agent[1] and not files[path].startswith("---")
+            front_matter(path, files[path], required=() if is_note else ("name", "description"))
+        elif re.fullmatch(r"\.claude/commands/.*\.md", path):
             front_matter(path, files[path])
     _check_rules(files, guidance)
     require_skills(files, guidance, (".claude/skills",))
     require_in_place(files, guidance, SETTINGS_FILES[0], ".claude/skills")
-    given = set()
     for plugin in extras.plugins:
         with located(shown(plugin)):
-            _check_plugin(content := Files(Scanner(plugin, files.store).scan(), files.store))
-        given |= {plugin.name, string(mapping(record_in(content.get(_MANIFEST, ""))).get("name"))}
-    _check_enabled_plugins(files, guidance, given)
+            _check_plugin(Files(Scanner(plugin, files.store).scan(), files.store))
     for file in extras.mcp_servers:
         servers_in(file)
 
 
 def _check_rules(files: Files, guidance: frozenset[str]) -> None:
     if not any(path.startswith(".claude/rules/") for path in guidance):
-        require_rules_file(guidance, (*_OWN_RULES, "AGENTS.md"), "Claude Code")
+        served = any(path.startswith(".claude/") for path in guidance)
+        require_rules_file(guidance - _FOR_OTHERS if served else guidance, (*_OWN_RULES, "AGENTS.md"), "Claude Code")
     own = [path for path in _OWN_RULES if path in files]
     if "AGENTS.md" in guidance and own and not any(path in guidance or "AGENTS.md" in files[path] for path in own):
         raise Refusal(f"AGENTS.md: Claude Code does not read it beside {own[0]}. Add the line @AGENTS.md to that file.")
-
-
-def _check_enabled_plugins(files: Files, guidance: frozenset[str], given: set[str]) -> None:
-    """A marketplace's plugins are installed in the user's home, of which a trial has nothing."""
-    enabled: dict[str, Any] = {}
-    for path in (path for path in SETTINGS_FILES if path in files):
-        enabled |= mapping(json_object(path, files[path]).get("enabledPlugins"))
-    missing = [name for name, on in enabled.items() if on and name.split("@")[0] not in given and is_neutral(name)]
-    if missing and not guidance.isdisjoint(SETTINGS_FILES):
-        raise Refusal(
-            f'"enabledPlugins" has {missing[0]}, and a trial has no installed plugins. Add the step Given the plugin '
-            f'"DIR" with its folder; or, to do without it, have a Given set it to false in {SETTINGS_FILES[1]}.'
-        )
 
 
 def _check_settings(path: str, files: Files) -> None:
@@ -133,6 +119,8 @@ def _check_settings(path: str, files: Files) -> None:
 
 def _check_hooks(hooks: dict[str, Any], files: Files, folder: str) -> None:
     for event, groups in hooks.items():
+        if not event[:1].isalpha() and isinstance(groups, str):
+            continue  # JSON has no comments, so people write "_comment" or "//".
         # An event that is like none of these may be one that a later version has.
         if event not in EVENTS and nearest(event, EVENTS, cutoff=0.6):
             raise no_such("hook event", event, EVENTS)

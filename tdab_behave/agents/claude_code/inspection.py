@@ -18,7 +18,8 @@ from tdab_behave.errors import Refusal
 from tdab_behave.processes.deadline import Deadline
 from tdab_behave.processes.notices import announce
 from tdab_behave.transcripts.hook_events import EVENTS
-from tdab_behave.transcripts.lines import mapping, record_in
+from tdab_behave.transcripts.lines import Record, mapping, record_in
+from tdab_behave.workspace.blindness import is_neutral
 from tdab_behave.workspace.scratch import Scratch
 from tdab_behave.workspace.store import Files
 from tdab_behave.workspace.workspace import Workspace
@@ -26,7 +27,9 @@ from tdab_behave.workspace.workspace import Workspace
 _SECONDS = 60
 # With no input it loads its settings and exits. `--bare` keeps it from starting hooks, plugins and servers.
 _IDLE = ("--print", "--bare", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json")
-_SKIPPED = re.compile(r"Invalid setting skipped.*?/(\.claude/settings(?:\.local)?\.json): (.*)")
+# These two are skipped alone, and no guard goes with them: a rule that allows, and a comment among the hooks.
+_HARMLESS = r"permissions\.allow: Invalid permission rule|hooks\.[^A-Za-z]"
+_SKIPPED = re.compile(rf"Invalid setting skipped.*?/(\.claude/settings(?:\.local)?\.json): (?!{_HARMLESS})(.*)")
 
 
 class _Hook(Struct, forbid_unknown_fields=True):
@@ -63,14 +66,20 @@ def _is_plain(text: str) -> bool:
         return False
 
 
+def _say_what_is_set_aside(path: str, settings: Record) -> None:
+    if mapping(settings.get("sandbox")).get("enabled"):
+        announce(f'{path}: "sandbox" is set aside. It would stop commands and snapshots in a trial.')
+    if plugins := [name for name, on in mapping(settings.get("enabledPlugins")).items() if on and is_neutral(name)]:
+        announce(f'{path}: a trial has {", ".join(plugins)} only by the step Given the plugin "DIR".')
+
+
 def _log_of_loading(program: Program, settings: dict[str, bytes], scratch: Scratch) -> bytes:
     workspace = Workspace.allot(scratch).create().opened(program.readable)
     log = workspace.home / "debug.log"
     try:
         for path, content in settings.items():
             workspace.put(workspace.path / path, content)
-            if mapping(mapping(record_in(content)).get("sandbox")).get("enabled"):
-                announce(f'{path}: "sandbox" is set aside. It would stop commands and snapshots in a trial.')
+            _say_what_is_set_aside(path, mapping(record_in(content)))
         with closing(Loopback(lambda request: NOT_FOUND)) as nobody:
             variables = launch.QUIET | launch.rehearsal_variables(nobody.url)
             ours = ("--settings", msgspec.json.encode({"env": variables, **launch.NO_SANDBOX}).decode())

@@ -19,8 +19,7 @@ _SKILL = re.compile(r"(\.\w+/skills?)/(?:(?:.*/)?([^/]+)/skill|(?!readme)([^/]+)
 _STRAY_SKILL = re.compile(r"((claude|codex|gemini|agents)/)?(skills/)?([^/.][^/]*/)?SKILL\.md")
 _STRAY_SETTINGS = re.compile(r"((claude|codex|gemini|hooks)/)?(settings|hooks)\.json")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
-# Not YAML, but the CLIs read it: a colon in a plain description, and a hint such as `[file] [line]`.
-_TOLERATED = re.compile(r"^(description: +(?=\w.*: )|argument-hint: +)(.*)", re.MULTILINE)
+_UNQUOTED = re.compile(r"""^([A-Za-z_-]+: +)(?![|>]|".*"\s*$|'.*'\s*$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.MULTILINE)
 PROJECT_ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
 _INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
 _PREFIX = re.compile(r"\w+=.*|env|exec")
@@ -43,7 +42,7 @@ def front_matter(name: str, text: str, required: Iterable[str] = ()) -> None:
     fields: Any = {}
     if found := _FRONT_MATTER.match(text):
         try:
-            fields = yaml.safe_load(_TOLERATED.sub(lambda line: line[1] + json.dumps(line[2]), found[1])) or {}
+            fields = _leniently(found[1]) or {}
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             cause = getattr(error, "problem", None) or error
             raise Refusal(f"{name}: its front matter is not valid YAML: {cause}. Put the value in quotes.") from None
@@ -53,6 +52,14 @@ def front_matter(name: str, text: str, required: Iterable[str] = ()) -> None:
         raise Refusal(f"{name}: its front matter must be lines of `key: value`.")
     if missing := [key for key in required if not fields.get(key)]:
         raise Refusal(f'{name}: it would not be loaded without "{missing[0]}" in its front matter. Add that key.')
+
+
+def _leniently(text: str) -> Any:
+    """As Claude Code reads it, which takes tabs, and values such as `Use when: coding` and `[file] [line]`."""
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError:
+        return yaml.safe_load(_UNQUOTED.sub(lambda line: line[1] + json.dumps(line[2]), text.expandtabs(2)))
 
 
 def require_rules_file(guidance: Iterable[str], read: tuple[str, ...], cli: str) -> None:
@@ -67,11 +74,14 @@ def require_skills(
     files: Files, guidance: Iterable[str], folders: tuple[str, ...], required: Iterable[str] = ()
 ) -> None:
     """Refuse a skill that is in none of these folders under its proper name, or whose front matter is broken."""
+    served = any(path.startswith(folders) and path.endswith("/SKILL.md") for path in guidance)
     for path in sorted(guidance):
         if path in files and (skill := _SKILL.fullmatch(path)):
             proper = [f"{folder}/{skill[2] or skill[3]}/SKILL.md" for folder in folders]
             if path in proper:
                 front_matter(path, files[path], required)
+            elif served and _is_not_meant(skill, files[path], folders):
+                continue
             elif not any(each in files for each in proper) and not _is_part_of_a_skill(path, files, folders):
                 raise Refusal(f"{path}: this agent does not look for a skill there. Move it to {proper[0]}.")
 
@@ -90,6 +100,11 @@ def require_in_place(files: Files, guidance: frozenset[str], settings: str, skil
                     f"{path}: this agent does not look for a skill there. {_LAID_OVER} {skills}/NAME/SKILL.md. "
                     'Or write: Given the skill "DIR" is delivered as "skill"'
                 )
+
+
+def _is_not_meant(skill: re.Match[str], text: str, folders: tuple[str, ...]) -> bool:
+    """Whether it is another tool's skill, or a note such as INDEX.md."""
+    return not any(folder.startswith(skill[1]) for folder in folders) or bool(skill[3] and not text.startswith("---"))
 
 
 def _is_part_of_a_skill(path: str, files: Files, folders: tuple[str, ...]) -> bool:

@@ -45,14 +45,16 @@ def check(scratch, guidance, kata=None):
         ({"skills/tdd/SKILL.md": "Body"}, "must be .claude/skills/NAME/SKILL.md"),
         ({".mcp.json": {"servers": {}}}, 'only under the key "mcpServers"'),
         ({SETTINGS: {"hooks": {"PreToolUse": [{"matcher": "Bash(rm *)", "hooks": []}]}}}, 'Write "Bash"'),
-        ({SETTINGS: {"enabledPlugins": {"lint@team": True}}}, "has lint@team"),
         ({"GEMINI.md": "Rules"}, "Name it CLAUDE.md"),
         ({"claude.md": "Rules"}, "Name it CLAUDE.md"),
         ({".claude/skills/tdd/skill.md": "Body"}, f"Move it to {SKILL}"),
         ({".claude/skills/tdd.md": "Body"}, f"Move it to {SKILL}"),
         ({".claude/skills/team/tdd/SKILL.md": "Body"}, f"Move it to {SKILL}"),
         ({".agents/skills/tdd/SKILL.md": "Body"}, f"Move it to {SKILL}"),
-        ({SKILL: "---\nname: [tdd\n---\nBody"}, "front matter is not valid YAML"),
+        ({SKILL: "---\ndescription: Use when: a\n  or b\n---\nBody"}, "front matter is not valid YAML"),
+        ({SKILL: "Body", ".claude/skills/tidy.md": "---\nname: tidy\n---\n"}, "Move it to .claude/skills/tidy/"),
+        ({SKILL: "Body", ".claude/skill/tidy/SKILL.md": "Body"}, "Move it to .claude/skills/tidy/"),
+        ({SKILL: "Body", "claude.md": "Rules"}, "Name it CLAUDE.md"),
         ({SKILL: "---\nname: tdd\nBody"}, "end with a line of ---"),
         ({".claude/agents/reviewer.md": "---\nname: reviewer\n---\nBody"}, 'without "description"'),
     ],
@@ -73,10 +75,10 @@ def test_guidance_that_would_not_load_is_refused_with_the_next_step(scratch, gui
         {SETTINGS: hooks(Stop=f"sh {GUARD}", PreCompact="npx lint 'it"), GUARD: "exit"},
         {SETTINGS: hooks(Stop=f"[ -x {GUARD} ] && {GUARD}")},
         {"CLAUDE.md": "Follow skills/tdd/SKILL.md.", "skills/tdd/SKILL.md": "Body", "settings.json": {"port": 1}},
-        {
-            SETTINGS: {"enabledPlugins": {"a@b": True}},
-            ".claude/settings.local.json": {"enabledPlugins": {"a@b": False}},
-        },
+        {SETTINGS: {"enabledPlugins": {"a@b": True}, "hooks": {"_comment": "Ours"}}},
+        {SKILL: "---\ndescription: `pytest` first\nwhen_to_use: Use when: coding\nmetadata:\n\tby: us\n---\nBody"},
+        {".claude/rules/python.md": "---\npaths: **/*.py\n---\nBody", ".claude/agents/shared/notes.md": "# Notes"},
+        {SKILL: "Body", ".claude/skills/INDEX.md": "All", ".agents/skills/other/SKILL.md": "", ".cursorrules": "Rules"},
         {".claude/skills/README.md": "About", ".claude/agents/README.md": "About"},
     ],
 )
@@ -95,6 +97,13 @@ def test_a_value_for_which_claude_code_would_skip_the_whole_file_is_refused_in_i
     files = Files({}, scratch.store).with_texts({SETTINGS: settings})
     with pytest.raises(Refusal, match=r"settings\.json: permissions\.defaultMode"):
         ClaudeCode.try_guidance(Profile(type="claude-code"), files, scratch)
+
+
+def test_settings_of_which_only_harmless_parts_are_skipped_are_accepted(scratch, capfd):
+    settings = {"permissions": {"allow": ["mcp__*"]}, "hooks": {"//": "Ours"}, "enabledPlugins": {"lint@team": True}}
+    files = Files({}, scratch.store).with_texts({SETTINGS: json.dumps(settings)})
+    ClaudeCode.try_guidance(Profile(type="claude-code"), files, scratch)
+    assert "a trial has lint@team only by the step" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(
