@@ -14,6 +14,7 @@ from tdab_behave.workspace.globs import Globs
 MAX_SEARCH_SECONDS = 2
 
 _Q = '"“”„«»'
+_STRING_IN_CODE = re.compile(r"""[^"]*([(=[ ]|-\w)"[^"]*"([])},;']|\.join\()""")  # As in `line.split(",")`.
 _SEVERAL = re.compile(rf"[^{_Q}]*[^{_Q}\\][{_Q}](?:\s*,\s*|,?\s+(?:[^\W\d]+,?\s+)+)[{_Q}][^\s{_Q}]")
 _FLAGGED = re.compile(r"/([^/]+)/(?:gi|[gim])")
 
@@ -80,7 +81,7 @@ _READERS = {int: whole_number, float: number, bool: flag, Any: str, **_LISTS}
 def read_argument(kind: Any, text: str, *, quoted: bool) -> Any:
     """A type with no reader of ours is called on the text."""
     # Taken for one text, `"rm" or "sudo"` is found nowhere, and so a check on its absence would always be met.
-    if quoted and kind not in _LISTS and _SEVERAL.match(text):
+    if quoted and kind not in _LISTS and _SEVERAL.match(text) and not _STRING_IN_CODE.match(text):
         raise Unread(
             f'this check takes one text, and "{text}" looks like several. Give each a line of its own. '
             'If the quotes belong to the text, write them as \\".'

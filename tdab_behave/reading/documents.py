@@ -76,7 +76,8 @@ def _require_whole(event: Any, lines: list[str], name: str) -> None:
     """YAML would drop the start of `! grep x` as a tag, and the end of `Fixes #12` as a comment."""
     end = event.end_mark
     rest = "" if event.style else "".join(lines[end.line : end.line + 1])[end.column :]
-    cut = re.search("[A-Za-z]", event.value) and re.match(r"\s+#" if event.value.count('"') % 2 else r" #\d", rest)
+    in_quotes = rest and '"' in re.sub("\"[^\"]*\"|'[^']*'", "", event.value)
+    cut = re.search("[A-Za-z]", event.value) and re.match(r"\s+#" if in_quotes else r" #\d", rest)
     if cut or (event.tag or "").startswith("!"):
         lost = "what follows the # as a comment" if cut else f'"{event.tag}" as a tag'
         raise Refusal(f"{name}:{event.start_mark.line + 1}: YAML would drop {lost}. Put the whole value in quotes.")

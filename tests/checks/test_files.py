@@ -177,6 +177,8 @@ def test_evidence_names_the_file_and_line(played):
         ('the file "a", "b" exists', "one path or glob"),
         ('the file "a" does not contain "TODO", "FIXME"', "looks like several"),
         ('the agent never ran "rm" or "sudo"', "looks like several"),
+        ('the agent never ran "rm -f", "|| true"', "looks like several"),
+        ('the file "a" does not contain "print(", ".only("', "looks like several"),
         ('the agent never ran "git push" before "pytest"', "looks like several"),
         ("it is not true that the agent used the tool “Write”,“Edit”", "looks like several"),
         ('the agent never tried "/sudo/i"', "takes no flags"),
@@ -204,7 +206,18 @@ def test_a_sentence_that_could_never_be_decided_is_refused_up_front(project, sen
 
 @pytest.mark.parametrize(
     "text",
-    ['["a", "b"]', '"a", "b"', 'name": "x', 'a\\", \\"b', 'cut -d"," -f1', '<a id="x" class="y">', "/static/img"],
+    [
+        '["a", "b"]',
+        '"a", "b"',
+        'name": "x',
+        'a\\", \\"b',
+        'cut -d"," -f1',
+        '<a id="x" class="y">',
+        "/static/img",
+        'line.split(",")',
+        'return ", ".join(names)',
+        """awk -F","'{print}'""",
+    ],
 )
 def test_one_text_may_hold_quotes_and_slashes(text):
     assert find(f'the agent said "{text}"').arguments["text"].within(text.replace("\\", ""))

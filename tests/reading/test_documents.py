@@ -38,6 +38,10 @@ def test_tabs_no_break_spaces_and_curly_quotes_give_the_clean_result(read, text)
     assert read(text, Settings) == read("agents: {one: {type: scripted, model: a b}}", Settings)
 
 
+def test_a_comment_may_follow_a_command_that_quotes_a_quote(read):
+    assert read("""test: tr -d '"' < names  # No quotes""", KataSpec).test == """tr -d '"' < names"""
+
+
 @pytest.mark.parametrize("margin", ["    ", "\t\t"])
 def test_what_a_block_holds_is_not_altered(read, margin):
     content = "all:\n\tkey:\xa0“value”\n\n\xa0 - x\n"

@@ -7,6 +7,8 @@ import pytest
 CLEAN = '''Feature: Work
   When people describe a feature, a line may start like a step.
   Rule of thumb: that is no heading.
+  Rules:
+  - the tests pass
 
   Scenario Outline: It works
     Given the kata "café shop"
@@ -20,7 +22,7 @@ CLEAN = '''Feature: Work
       | criterion | weight |
       | the file "my notes.txt" contains "Keep  “this” as" | 1.5 |
       | the file "<name>" exists | 1 |
-    And the agent's changes do not contain "x"
+    And the agent's changes do not contain "List<String> <hero>"
     Finally the workspace is reset
 
     Examples:

@@ -32,10 +32,12 @@ def _of_outline(outline: ScenarioOutline) -> Iterator[tuple[int, str]]:
     for step in outline.steps:
         cells = [cell for row in step.table.rows for cell in row.cells] if step.table else []
         places |= dict.fromkeys(re.findall("<([^<>]+)>", "\n".join((step.name, step.text or "", *cells))), step.line)
+    elsewhere = " ".join((outline.name, *outline.tags))
     for table in tables:
         # Angle brackets may be meant as they stand, as in <div>. Only a column that nothing uses tells of a slip.
-        unused = [name for name in table.headings if name not in places and f"<{name}>" not in outline.name]
-        closeness = 0 if places.keys().isdisjoint(table.headings) else 0.6
+        unused = [name for name in table.headings if name not in places and f"<{name}>" not in elsewhere]
         for name, line in places.items():
+            is_argument = any(f'"<{name}>"' in step.name for step in outline.steps)
+            closeness = 0 if is_argument and places.keys().isdisjoint(table.headings) else 0.75
             if name not in table.headings and (guess := nearest(name, unused, closeness)):
                 yield line, f"the Examples have no column <{name}>, so it would stay as it is. Did you mean <{guess}>?"

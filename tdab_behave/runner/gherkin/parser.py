@@ -157,6 +157,8 @@ class _Parser(parser.Parser):  # type: ignore[misc]
                 yield number, f'"{line}" would be read as description. Write it as a tag, with @, above the scenario.'
 
     def _as_heading(self, line: str) -> str | None:
+        if line.lower() == "rules:":
+            return None  # Example mapping lists them so, in a description.
         aliases = [alias for keyword in _HEADINGS for alias in self.keywords[keyword]]
         words = re.split(r"[\s:;]+", line)
         guess = nearest(" ".join(words[:2]), [each for each in aliases if " " in each], 0.85) or nearest(
