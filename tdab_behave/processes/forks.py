@@ -30,6 +30,20 @@ def close(descriptor: int) -> None:
     os.close(descriptor)
 
 
+def handle(number: int, handler: Callable[[int, Any], None]) -> Any:
+    """As `signal.signal`, for this process alone: a server that a team's hook forks must still end when told to."""
+    owner = os.getpid()
+
+    def heard(number: int, frame: Any) -> None:
+        if os.getpid() == owner:
+            handler(number, frame)
+        else:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    return signal.signal(number, heard)
+
+
 class Fork:
     """A child in a session of its own, which runs `main` with `on_stop` as the handler of the stop signals."""
 
@@ -82,7 +96,7 @@ def _live(main: Callable[[], None], on_stop: Callable[[int, Any], None], watched
             # Orphans then become our children, also those that left our process group.
             prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         for number in STOP_SIGNALS:
-            signal.signal(number, on_stop)
+            handle(number, on_stop)
         fcntl.fcntl(watched, fcntl.F_SETOWN, os.getpid())
         fcntl.fcntl(keep_from_forks(watched), fcntl.F_SETFL, os.O_ASYNC)
         if not is_readable(watched, 0):

@@ -83,11 +83,19 @@ STEPS = """
         assert context.total == count, f"it holds {context.total}"
 """
 HOOKS = """
+    import multiprocessing, time
+
     def note(text):
         with open("hooks.log", "a") as log:
             print(text, file=log)
 
-    def before_all(context): note("before_all")
+    def serve():
+        ready = multiprocessing.Event()
+        server = multiprocessing.Process(target=lambda: (ready.set(), [time.sleep(0.05) for _ in range(400)]))
+        server.start(), ready.wait(), server.terminate(), server.join()
+        return server.exitcode
+
+    def before_all(context): note(f"before_all, with a server that ends with {serve()}")
     def after_all(context): note("after_all")
     def after_scenario(context, scenario): note(f"after {scenario.name}: {scenario.status.name}")
     def before_step(context, step): note(f"step {context.scenario.name}: {step.name}")
@@ -99,6 +107,7 @@ HOOKS = """
     def before_scenario(context, scenario):
         if "skipped-by-hook" in scenario.tags:
             scenario.skip()
+            note(f"a server ends with {serve()}")
         assert "broken-hook" not in scenario.tags
 """
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from behave.model import Scenario
 
+from tdab_behave.processes import forks
 from tdab_behave.processes.notices import announce
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.results import RunRecord
@@ -52,7 +53,7 @@ class Sitting:
     @contextmanager
     def held(self) -> Iterator[None]:
         """However it ends, no trial is left running and every series has a verdict."""
-        handlers = {number: signal.signal(number, self._on_signal) for number in _SIGNALS}
+        handlers = {number: forks.handle(number, self._on_signal) for number in _SIGNALS}
         try:
             for series in self.series:
                 series.prepare(self.folder)
