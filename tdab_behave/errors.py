@@ -9,7 +9,7 @@ class Refusal(Exception):
 
 
 class Fault(Exception):
-    """The CLI, the model's service or the set-up broke: an error that stays out of the pass rate.
+    """The CLI, the model's service or the set-up broke: an error that, unless a crash, stays out of the pass rate.
 
     A transient fault is retried. A rate limit is a transient fault that also lowers how many trials run at once.
     """

@@ -164,7 +164,8 @@ class Tally(Sequencer[_Count]):
         if count.doubts:
             facts.append(f"{count.doubts} could not be decided")
         if count.faults:
-            facts.append(f"{count.faults} met a fault of the service or set-up")
+            noun = "" if facts else " trial" if count.faults == 1 else " trials"
+            facts.append(f"{count.faults}{noun} met a fault of the service or set-up")
         return f"{', '.join(facts) or 'No trial has been counted'}: {self._meaning()}."
 
     def _meaning(self) -> str:

@@ -96,7 +96,8 @@ class Pool:
             hopeless = [
                 each for each in self._programme if any(source in FaultWatch.sources(plan) for plan in each.plans)
             ]
-            self.halt(f"trial after trial met the same fault of the {ending.blamed or 'set-up'}", hopeless)
+            fault = f"met the same fault of the {ending.blamed or 'set-up'}"
+            self.halt(f"trial after trial {'ended in the same crash' if ending.trial.crashed else fault}", hopeless)
 
     def _pace(self, rate_limited: bool) -> None:
         """Halve the trials at once on a rate limit, and add one after each round without."""
