@@ -89,6 +89,8 @@ def check(scratch, cli, guidance, extras=None):
     ("cli", "guidance", "advice"),
     [
         (CODEX, {"CLAUDE.md": "Rules"}, "Name it AGENTS.md"),
+        (CODEX, {".agents/skills/a/SKILL.md": "---\nname: a\ndescription: b\ntools: *\n---\n"}, "not valid YAML"),
+        (GEMINI, {".gemini/agents/a.md": "---\nname: a\ndescription: Use when: b\n---\n"}, "not valid YAML"),
         (CODEX, {"AGENTS.md": "word " * 7000}, "cuts it off at 32 KiB"),
         (CODEX, {CLAUDE.settings: CLAUDE.hooks(Stop="true")}, "go in .codex/hooks.json"),
         (CODEX, {CODEX.settings: GEMINI.hooks(Stop="true")}, 'Did you mean "Stop"'),

@@ -14,6 +14,7 @@ from tdab_behave.agents.headless.guidance import (
     require_rules_file,
     require_runnable,
     require_skills,
+    with_quotes,
 )
 from tdab_behave.agents.headless.servers import servers_in
 from tdab_behave.errors import Refusal, located, nearest, no_such
@@ -35,6 +36,7 @@ _MISPLACED = {
 }
 _TOOLS = {name.lower(): name for name in ("Bash", "Read", "Write", "Edit", "Skill", "Agent", "WebFetch", "WebSearch")}
 _PERMISSION_RULE = re.compile(rf"({'|'.join(_TOOLS.values())})\([^|()]*\)")
+_UNQUOTED = re.compile(r"""^([A-Za-z_-]+: +)(?![|>]|".*"\s*$|'.*'\s*$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.MULTILINE)
 _NEEDS = {"command": "command", "http": "url", "prompt": "prompt", "agent": "prompt"}
 
 
@@ -81,17 +83,21 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras) -> 
             raise Refusal(f"{path}: Claude Code does not read this file. Put what it holds in {_MISPLACED[path]}.")
         if agent := re.fullmatch(r"\.claude/agents/(?!README)(.*/)?.*\.md", path):
             is_note = agent[1] and not files[path].startswith("---")
-            front_matter(path, files[path], required=() if is_note else ("name", "description"))
+            front_matter(path, files[path], required=() if is_note else ("name", "description"), mend=_mended)
         elif re.fullmatch(r"\.claude/commands/.*\.md", path):
-            front_matter(path, files[path])
+            front_matter(path, files[path], mend=_mended)
     _check_rules(files, guidance)
-    require_skills(files, guidance, (".claude/skills",))
+    require_skills(files, guidance, (".claude/skills",), mend=_mended)
     require_in_place(files, guidance, SETTINGS_FILES[0], ".claude/skills")
     for plugin in extras.plugins:
         with located(shown(plugin)):
             _check_plugin(Files(Scanner(plugin, files.store).scan(), files.store))
     for file in extras.mcp_servers:
         servers_in(file)
+
+
+def _mended(front: str) -> str:
+    return with_quotes(front.expandtabs(2), _UNQUOTED)
 
 
 def _check_rules(files: Files, guidance: frozenset[str]) -> None:
@@ -151,7 +157,7 @@ def _check_plugin(files: Files) -> None:
     manifest = mapping(record_in(files.get(_MANIFEST, "")))
     for path in files:
         if re.fullmatch(r"skills/[^/]+/SKILL\.md", path):
-            front_matter(path, files[path])
+            front_matter(path, files[path], mend=_mended)
         elif found := _BURIED.fullmatch(path):
             proper = f"{found[1]}/" if found[1] else "hooks/hooks.json"
             if not any(each.startswith(proper) for each in files) and proper.split("/")[0] not in manifest:

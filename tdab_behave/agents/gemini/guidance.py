@@ -48,7 +48,7 @@ def require_loadable(files: Files, guidance: frozenset[str], extras: Extras, liv
         require_hooks(settings.get("hooks", {}), EVENTS, _RENAMED, files, ".gemini", in_ms=True)
     for path in sorted(guidance & files.keys()):
         if re.fullmatch(r"\.gemini/agents/(?!README|_)[^/]*\.md", path):
-            front_matter(path, files[path], required=("name", "description"))
+            front_matter(path, files[path], required=("name", "description"), mend=str)
         elif path.startswith(".gemini/policies/"):
             raise Refusal(
                 f"{path}: Gemini CLI reads no policy from a project. Use a hook, or tools.exclude in {_SETTINGS}."

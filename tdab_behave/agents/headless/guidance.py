@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import dropwhile
 from typing import Any
 
@@ -13,13 +13,16 @@ from tdab_behave.errors import Refusal, located
 from tdab_behave.transcripts.lines import Record, mapping, record_in, string
 from tdab_behave.workspace.store import Files, Kind
 
+Mend = Callable[[str], str]
+"""What a CLI does to front matter that is not valid YAML, before it tries again."""
+
 _RULES_FILES = ("claude.md", "agents.md", "agent.md", "gemini.md", ".cursorrules", ".github/copilot-instructions.md")
 _SKILL = re.compile(r"(\.\w+/skills?)/(?:(?:.*/)?([^/]+)/skill|(?!readme)([^/]+))\.md", re.IGNORECASE)
 # What is left where a step names a folder one level too deep, or a dot is missing.
 _STRAY_SKILL = re.compile(r"((claude|codex|gemini|agents)/)?(skills/)?([^/.][^/]*/)?SKILL\.md")
 _STRAY_SETTINGS = re.compile(r"((claude|codex|gemini|hooks)/)?(settings|hooks)\.json")
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
-_UNQUOTED = re.compile(r"""^([A-Za-z_-]+: +)(?![|>]|".*"\s*$|'.*'\s*$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.MULTILINE)
+_UNQUOTED = re.compile(r"^([A-Za-z_-]+: +)([\[{@`].*|\w.*: .*)", re.MULTILINE)
 PROJECT_ROOT = re.compile(r"^(\$\{?\w*(PROJECT_DIR|PLUGIN_ROOT)(:-\.)?\}?|\$\(git rev-parse --show-toplevel\))/")
 _INTERPRETER = re.compile(r"(ba|z)?sh|python[\d.]*|node")
 _PREFIX = re.compile(r"\w+=.*|env|exec")
@@ -37,12 +40,17 @@ def json_object(name: str, text: str) -> dict[str, Any]:
     return value
 
 
-def front_matter(name: str, text: str, required: Iterable[str] = ()) -> None:
+def with_quotes(text: str, values: re.Pattern[str] = _UNQUOTED) -> str:
+    """By default, around what every CLI reads in a skill, such as `Use when: coding` and `[file] [line]`."""
+    return values.sub(lambda line: line[1] + json.dumps(line[2]), text)
+
+
+def front_matter(name: str, text: str, required: Iterable[str] = (), mend: Mend = with_quotes) -> None:
     """Refuse a Markdown file whose front matter is broken, or lacks one of these keys."""
     fields: Any = {}
     if found := _FRONT_MATTER.match(text):
         try:
-            fields = _leniently(found[1]) or {}
+            fields = _leniently(found[1], mend) or {}
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             cause = getattr(error, "problem", None) or error
             raise Refusal(f"{name}: its front matter is not valid YAML: {cause}. Put the value in quotes.") from None
@@ -54,12 +62,11 @@ def front_matter(name: str, text: str, required: Iterable[str] = ()) -> None:
         raise Refusal(f'{name}: it would not be loaded without "{missing[0]}" in its front matter. Add that key.')
 
 
-def _leniently(text: str) -> Any:
-    """As Claude Code reads it, which takes tabs, and values such as `Use when: coding` and `[file] [line]`."""
+def _leniently(text: str, mend: Mend) -> Any:
     try:
         return yaml.safe_load(text)
     except yaml.YAMLError:
-        return yaml.safe_load(_UNQUOTED.sub(lambda line: line[1] + json.dumps(line[2]), text.expandtabs(2)))
+        return yaml.safe_load(mend(text))
 
 
 def require_rules_file(guidance: Iterable[str], read: tuple[str, ...], cli: str) -> None:
@@ -71,7 +78,11 @@ def require_rules_file(guidance: Iterable[str], read: tuple[str, ...], cli: str)
 
 
 def require_skills(
-    files: Files, guidance: Iterable[str], folders: tuple[str, ...], required: Iterable[str] = ()
+    files: Files,
+    guidance: Iterable[str],
+    folders: tuple[str, ...],
+    required: Iterable[str] = (),
+    mend: Mend = with_quotes,
 ) -> None:
     """Refuse a skill that is in none of these folders under its proper name, or whose front matter is broken."""
     served = any(path.startswith(folders) and path.endswith("/SKILL.md") for path in guidance)
@@ -79,7 +90,7 @@ def require_skills(
         if path in files and (skill := _SKILL.fullmatch(path)):
             proper = [f"{folder}/{skill[2] or skill[3]}/SKILL.md" for folder in folders]
             if path in proper:
-                front_matter(path, files[path], required)
+                front_matter(path, files[path], required, mend)
             elif served and _is_not_meant(skill, files[path], folders):
                 continue
             elif not any(each in files for each in proper) and not _is_part_of_a_skill(path, files, folders):
