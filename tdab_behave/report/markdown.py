@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from tdab_behave.records.findings import Ablated, Compared, Contrast, Findings
 from tdab_behave.report import wording
+from tdab_behave.report.headlines import WORST_FIRST
 from tdab_behave.report.outline import Listing, Outline
 from tdab_behave.report.plain import plain
 
@@ -48,17 +49,25 @@ def summary_of(outline: Outline) -> str:
         lines += ["", *fitted(_findings(findings), MOST_BYTES // 2, "line")]
     else:
         lines += fitted(map(_trouble, outline.troubled), MOST_BYTES // 2, "problem")
-    if outline.listings:
-        listings = [*outline.troubled, *(each for each in outline.listings if not each.troubled)]
-        lines += ["", "<details>", f"<summary>{wording.counted(len(listings), 'scenario')}</summary>", ""]
-        lines += [row("Verdict", "Feature", "Scenario", "Trials passed", "Cost"), row(*["---"] * 4, "--:")]
-        lines += [*fitted(map(_row, listings), MOST_BYTES // 2 - 5000, "scenario"), "", "</details>"]
+    if outline.listings and outline.run.kind != "audit":
+        lines += _table(outline.listings)
     return "\n".join(lines) + "\n"
+
+
+def _table(listings: list[Listing]) -> Iterator[str]:
+    """An arm has no verdict of its own, as its experiment stops without regard to the scenario's gate."""
+    first, noun = "Arm", "arm"
+    if not any(each.scenario.arm for each in listings):
+        first, noun = "Verdict", "scenario"
+        listings = sorted(listings, key=lambda each: WORST_FIRST.index(each.scenario.verdict))
+    yield from ("", "<details>", f"<summary>{wording.counted(len(listings), noun)}</summary>", "")
+    yield from (row(first, "Feature", "Scenario", "Trials passed", "Cost"), row(*["---"] * 4, "--:"))
+    yield from (*fitted(map(_row, listings), MOST_BYTES // 2 - 5000, noun), "", "</details>")
 
 
 def _notices(outline: Outline) -> Iterator[str]:
     if outline.unfinished:
-        yield f"> **The run did not finish:** {text(outline.unfinished)}\n"
+        yield f"> **The run did not finish:** {text(outline.unfinished)}.{wording.untried(outline.untried)}\n"
     if outline.run.troubled:
         yield f"> {wording.HOOK_FAILED}\n"
     if outline.rehearsed:
@@ -69,9 +78,10 @@ def _notices(outline: Outline) -> Iterator[str]:
 
 
 def _facts(outline: Outline) -> str:
-    counts = [f"{count:,} {verdict}" for verdict, count in outline.counts.items() if not outline.run.findings]
+    by_verdict = {} if outline.run.findings or outline.run.kind == "audit" else outline.counts
+    counts = [f"{count:,} {verdict}" for verdict, count in by_verdict.items()]
     counts += [f"{outline.carried:,} carried over from earlier runs"] if outline.carried else []
-    totals = [wording.counted(outline.spent.trials, "trial"), wording.duration(outline.run.seconds)]
+    totals = [wording.counted(outline.spent.trials, outline.noun), wording.duration(outline.run.seconds)]
     facts = [f"{label}: {text(values)}" for label, values in outline.facts.items()]
     return " · ".join([*counts, *totals, f"Cost: {outline.spent.cost}", *facts])
 
@@ -79,12 +89,15 @@ def _facts(outline: Outline) -> str:
 def _findings(findings: Findings) -> Iterator[str]:
     if isinstance(findings, Compared):
         yield _heading("Scenario", *(text(wording.arm(name)) for name in findings.arms))
-        yield from (_contrast(each.difference.verdict, text(each.name), each) for each in findings.contrasts)
+        for each in findings.contrasts:
+            yield _contrast(each, _finding(each.difference.verdict, each), text(each.name))
     elif isinstance(findings, Ablated):
-        yield _heading("Section", "Whole file", "Without it")
+        yield _heading("Section", "Scenario", "Whole file", "Without it")
         for section in findings.sections:
             about = f"{text(section.heading)} (about {section.tokens} tokens)"
-            yield from (_contrast(section.worth, f"{about}, in {text(each.name)}", each) for each in section.contrasts)
+            for place, each in enumerate(section.contrasts):  # The finding is the section's, and not each scenario's.
+                lead = ("", "") if place else (_finding(section.worth, each), about)
+                yield _contrast(each, *lead, text(each.name))
     else:
         for hunt in findings.hunts:
             yield f"- {wording.MARKS[hunt.verdict]} **{hunt.verdict}** · {text(hunt.ends.name)}: {text(hunt.reason)}"
@@ -92,40 +105,38 @@ def _findings(findings: Findings) -> Iterator[str]:
     yield from (f"\nLeft out: {text(each.name)}. {text(each.reason)}" for each in findings.left_out)
 
 
-def _heading(subject: str, a: str, b: str) -> str:
-    return f"{row('Finding', subject, a, b, 'Difference')}\n{row(*['---'] * 5)}"
+def _heading(*columns: str) -> str:
+    return f"{row('Finding', *columns, 'Difference')}\n{row(*['---'] * (len(columns) + 2))}"
 
 
-def _contrast(finding: str, subject: str, contrast: Contrast) -> str:
+def _finding(finding: str, contrast: Contrast) -> str:
+    return f"{wording.MARKS[finding]} {finding}{' (rehearsal)' if contrast.rehearsal else ''}"
+
+
+def _contrast(contrast: Contrast, *lead: str) -> str:
     difference = contrast.difference
-    counts = (f"{each.passes} of {each.trials}" for each in (difference.a, difference.b))
-    verdict = f"{wording.MARKS[finding]} {finding}{' (rehearsal)' if contrast.rehearsal else ''}"
-    return row(verdict, subject, *counts, difference.summary)
-
-
-def _name(listing: Listing) -> str:
-    scenario = listing.scenario
-    return text(scenario.name + (f" ({scenario.arm})" if scenario.arm else ""))
+    counts = (f"{each.passes} of {each.trials}{wording.errors(each)}" for each in (difference.a, difference.b))
+    return row(*lead, *counts, difference.summary)
 
 
 def _trouble(listing: Listing) -> str:
     scenario = listing.scenario
-    lines = ["", f"### {wording.MARKS[scenario.verdict]} {_name(listing)}", ""]
+    name = scenario.name + (f" ({scenario.arm})" if scenario.arm else "")
+    lines = ["", f"### {wording.MARKS[scenario.verdict]} {text(name)}", ""]
     place = f" · {text(scenario.file)}, line {scenario.line}" if scenario.file else ""
-    lines += [f"**{scenario.verdict.capitalize()}** · trials passed: {listing.standing.figures.summary}{place}", ""]
-    if listing.reason:
-        lines.append(f"- Why: {text(listing.reason)}")
+    reason = f" · {text(listing.reason.removesuffix('.'))}" if listing.reason else ""
+    lines += [f"**{scenario.verdict.capitalize()}**{reason}{place}", ""]
     for criterion in listing.missed[:MOST_MISSES]:
         trial, first = criterion.example
-        often = wording.how_often(criterion.figures, "recording" if trial.recording else "trial")
-        lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({often})")
+        lines.append(f"- {wording.MARKS[first.verdict]} **{text(criterion.text)}** ({criterion.how_often})")
         if evidence := " · ".join(map(text, first.evidence[:2])):
             lines.append(f"  - In {text(trial.recording or f'trial {trial.number}')}: {evidence}")
     if len(listing.missed) > MOST_MISSES:
-        lines.append(f"- And {len(listing.missed) - MOST_MISSES} more")
-    for trials in listing.mishaps[:3]:
-        others = f" and {len(trials) - 1} more" if len(trials) > 1 else ""
-        lines.append(f"- Trial {trials[0].number}{others}: {text(trials[0].reason)}")
+        lines.append(f"- And {wording.counted(len(listing.missed) - MOST_MISSES, 'more criterion', 'more criteria')}")
+    for trials in listing.standing.mishaps[:3]:
+        trial = trials[0]
+        which = "; ".join(filter(None, (wording.numbered(trials), wording.bearing(trial))))
+        lines.append(f"- {wording.MARKS[trial.verdict]} **{wording.mishap(trial)}** ({which}): {text(trial.reason)}")
     if scenario.drift is not None:
         lines.append(f"- Changed since it last passed: {text('; '.join(scenario.drift)) or 'nothing'}")
     return "\n".join(lines)
@@ -133,11 +144,11 @@ def _trouble(listing: Listing) -> str:
 
 def _row(listing: Listing) -> str:
     scenario, standing = listing.scenario, listing.standing
-    verdict = f"{wording.MARKS[scenario.verdict]} {scenario.verdict}{' (rehearsal)' if scenario.rehearsal else ''}"
+    first = text(wording.arm(scenario.arm)) if scenario.arm else f"{wording.MARKS[scenario.verdict]} {scenario.verdict}"
     return row(
-        verdict,
+        first + " (rehearsal)" * scenario.rehearsal,
         text(scenario.feature),
-        _name(listing),
+        text(scenario.name),
         standing.figures.summary,
         standing.spent.cost,
     )

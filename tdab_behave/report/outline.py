@@ -20,7 +20,7 @@ from tdab_behave.records.results import (
 from tdab_behave.report import wording
 from tdab_behave.report.headlines import WORST_FIRST, headline_of, unfinished
 from tdab_behave.report.recordings import Recording, recordings_of
-from tdab_behave.report.standing import CriterionStanding, Spent, Standing, standing
+from tdab_behave.report.standing import CriterionStanding, Spent, Standing, standing, untried
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.scorecard import REQUIRED
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict, TrialVerdict
@@ -86,15 +86,6 @@ class Listing:
             return bool(each.figures.failures), each.weight == REQUIRED, each.figures.failures, each.figures.doubts
 
         return sorted((each for each in self.standing.criteria if each.misses), key=gravity, reverse=True)
-
-    @cached_property
-    def mishaps(self) -> list[list[TrialRecord]]:
-        """The trials that went wrong for a reason of their own, grouped by it."""
-        by_reason: dict[str, list[TrialRecord]] = {}
-        for trial in self.scenario.trials:
-            if trial.reason and trial.verdict is not TrialVerdict.PASSED:
-                by_reason.setdefault(trial.reason, []).append(trial)
-        return sorted(by_reason.values(), key=len, reverse=True)
 
     @cached_property
     def columns(self) -> list[TrialRecord]:
@@ -164,6 +155,8 @@ class Outline:
         self.rehearsed = sum(each.scenario.rehearsal for each in self.ran)
         self.verdict, self.headline = headline_of(run)
         self.unfinished = unfinished(run)
+        self.untried = sum(untried(scenario, run) for scenario in run.scenarios)
+        self.noun = "recording" if run.kind == "audit" else "trial"
         self.carried = sum(bool(scenario.carried_from) for scenario in run.scenarios)
         self.spent = Spent.by(run)
 
@@ -178,13 +171,13 @@ class Outline:
 
     @property
     def troubled(self) -> list[Listing]:
-        listings = (each for each in self.listings if each.troubled)
+        listings = (each for each in self.listings if each.troubled and not untried(each.scenario, self.run))
         return sorted(listings, key=lambda each: WORST_FIRST.index(each.scenario.verdict))
 
     @property
     def blemished(self) -> list[Listing]:
         """Those that passed, although a criterion or a whole trial did not."""
-        return [each for each in self.listings if not each.troubled and (each.missed or each.mishaps)]
+        return [each for each in self.listings if not each.troubled and (each.missed or each.standing.mishaps)]
 
     @cached_property
     def facts(self) -> dict[str, str]:

@@ -26,6 +26,18 @@ class CriterionStanding(Struct, frozen=True):
     """What each trial that reached the criterion found."""
     misses: list[Finding]
     """Those that are unmet or undecided, in trials that no fault spoilt."""
+    unreached: int
+    """Trials in the scenario's pass rate that never came to it, as when the agent crashed."""
+
+    @property
+    def how_often(self) -> str:
+        """It was missed, as in "unmet in 1 of 2 trials"."""
+        counts = {"unmet": self.figures.failures, "undecided": self.figures.doubts}
+        missed = " and ".join(f"{outcome} in {count:,}" for outcome, count in counts.items() if count)
+        recorded = self.findings[0][0].recording
+        trials = wording.counted(self.figures.trials, "recording" if recorded else "trial")
+        which = " in which it arose" if recorded else " that reached it"
+        return f"{missed} of {trials}{which if self.unreached else ''}"
 
     @property
     def example(self) -> Finding:
@@ -71,14 +83,25 @@ class Standing(Struct, frozen=True):
     spent: Spent
     criteria: list[CriterionStanding]
     """In the scenario's order."""
+    mishaps: list[list[TrialRecord]]
+    """The trials that went wrong for a reason of their own, grouped by it, the commonest first."""
 
 
 def standing(scenario: ScenarioRecord) -> Standing:
     results = [trial.result for trial in scenario.trials]
     # An experiment stops when it has its answer, whatever the scenario's own gate says.
     figures = Figures.gated(results, scenario.gate) if scenario.arm is None else Figures.of(results, sequential=True)
-    criteria = [_criterion(findings, figures.sequential) for findings in _by_criterion(scenario.trials)]
-    return Standing(figures, Spent.on([scenario]), criteria)
+    criteria = [_criterion(findings, figures) for findings in _by_criterion(scenario.trials)]
+    by_reason: dict[str, list[TrialRecord]] = {}
+    for trial in scenario.trials:
+        if trial.reason and trial.result is not Result.PASS:
+            by_reason.setdefault(trial.reason, []).append(trial)
+    return Standing(figures, Spent.on([scenario]), criteria, sorted(by_reason.values(), key=len, reverse=True))
+
+
+def untried(scenario: ScenarioRecord, run: RunRecord) -> bool:
+    """The run stopped before any trial of it had ended. That is said once, and not of each such scenario."""
+    return not scenario.trials and run.stopped is not None and run.stopped in scenario.reason
 
 
 def _by_criterion(trials: list[TrialRecord]) -> list[list[Finding]]:
@@ -92,12 +115,14 @@ def _by_criterion(trials: list[TrialRecord]) -> list[list[Finding]]:
     return [found[key] for key in sorted(found, key=lambda key: key[0])]
 
 
-def _criterion(findings: list[Finding], sequential: bool) -> CriterionStanding:
+def _criterion(findings: list[Finding], whole: Figures) -> CriterionStanding:
     results = [
         Result.FAULT if trial.result is Result.FAULT else CRITERION_RESULTS[criterion.verdict]
         for trial, criterion in findings
     ]
     misses = [each for each in findings if each[1].verdict is not Outcome.MET and each[0].result is not Result.FAULT]
     first = findings[0][1]
-    figures = Figures.of(results, sequential)
-    return CriterionStanding(first.text, first.weight, first.decided_by, first.step, figures, findings, misses)
+    figures = Figures.of(results, whole.sequential)
+    return CriterionStanding(
+        first.text, first.weight, first.decided_by, first.step, figures, findings, misses, whole.trials - figures.trials
+    )

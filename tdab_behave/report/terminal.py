@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tdab_behave.records.results import RunRecord, ScenarioRecord
 from tdab_behave.report import wording
 from tdab_behave.report.plain import plain
-from tdab_behave.report.standing import CriterionStanding, Spent, standing
+from tdab_behave.report.standing import CriterionStanding, Spent, standing, untried
 from tdab_behave.scoring.verdicts import Outcome, ScenarioVerdict
 
 _MARKS = {
@@ -22,8 +22,9 @@ _LONGEST_EVIDENCE = 600
 
 def summary(run: RunRecord, report: str | None, colour: bool) -> str:
     lines = [""]
-    told: set[str] = set()
-    for scenario in sorted(run.scenarios, key=lambda each: each.verdict is not ScenarioVerdict.PASSED):
+    told: dict[str, str] = {}
+    tried = (scenario for scenario in run.scenarios if not untried(scenario, run))
+    for scenario in sorted(tried, key=lambda each: each.verdict is not ScenarioVerdict.PASSED):
         details = list(_details(scenario, told))
         if details or scenario.verdict is not ScenarioVerdict.PASSED:
             mark, code = _MARKS[scenario.verdict]
@@ -36,23 +37,26 @@ def summary(run: RunRecord, report: str | None, colour: bool) -> str:
     return "\n".join(lines)
 
 
-def misses(scenario: ScenarioRecord, told: set[str] | None = None) -> Iterator[str]:
-    """Each criterion that was not always met, and each other cause of failure. A cause in `told` is not repeated."""
-    for criterion in standing(scenario).criteria:
+def misses(scenario: ScenarioRecord, told: dict[str, str] | None = None) -> Iterator[str]:
+    """Each criterion that was not always met, and each other cause of failure.
+
+    `told` has the scenario under which each cause was given, so that a long one is given once.
+    """
+    found, told = standing(scenario), {} if told is None else told
+    for criterion in found.criteria:
         if criterion.misses:
             yield from _missed(criterion)
-    by_reason: dict[str, list[int]] = {}
-    for trial in scenario.trials:
-        if trial.reason:
-            by_reason.setdefault(trial.reason, []).append(trial.number)
-    told = set() if told is None else told
-    for reason, numbers in sorted(by_reason.items(), key=lambda each: -len(each[1]))[:_EXAMPLES]:
-        which = f"trial {numbers[0]}" + (f" and {len(numbers) - 1} more" if len(numbers) > 1 else "")
-        yield f"! {which}: {'the same cause as above' if reason in told else reason}"
-        told.add(reason)
+    for trials in found.mishaps[:_EXAMPLES]:
+        reason = trials[0].reason
+        cause = f'the same cause as in "{told[reason]}", above' if reason in told else reason.replace("\n", "\n    ")
+        told.setdefault(reason, wording.line(scenario.name, 60))
+        bearing = wording.bearing(trials[0]) if len(scenario.trials) > 1 else ""
+        yield f"! {wording.numbered(trials)}{bearing and f' ({bearing})'}: {cause}"
+    if others := sum(map(len, found.mishaps[_EXAMPLES:])):
+        yield f"! {wording.counted(others, 'more trial')}, for other causes"
 
 
-def _details(scenario: ScenarioRecord, told: set[str]) -> Iterator[str]:
+def _details(scenario: ScenarioRecord, told: dict[str, str]) -> Iterator[str]:
     if scenario.carried_from:
         yield f"Carried over from the run {scenario.carried_from}: nothing that it depends on has changed."
     if len(scenario.trials) > 1:
@@ -80,7 +84,7 @@ def _coaching(scenario: ScenarioRecord) -> Iterator[str]:
 def _missed(criterion: CriterionStanding) -> Iterator[str]:
     weight = "required" if criterion.weight == "required" else f"weight {criterion.weight:g}"
     mark = "✗" if criterion.figures.failures else "?"
-    yield f"{mark} {criterion.text}      ({weight}; {wording.how_often(criterion.figures)})"
+    yield f"{mark} {criterion.text}      ({weight}; {criterion.how_often})"
     examples = {found.evidence: trial for trial, found in reversed(criterion.misses)}
     for evidence, trial in sorted(examples.items(), key=lambda each: each[1].number)[:_EXAMPLES]:
         text = "\n".join(evidence)
@@ -112,13 +116,16 @@ def _totals(run: RunRecord, report: str | None) -> Iterator[str]:
         which = (
             "This was a rehearsal"
             if rehearsed == len(run.scenarios) - verdicts[ScenarioVerdict.SKIPPED]
-            else f"{rehearsed} of them were rehearsals"
+            else wording.counted(rehearsed, "scenario was a rehearsal", "scenarios were rehearsals")
         )
         yield f"{which}: a script made the choices. That tests scenarios, hooks and checks, not how a model behaves."
         if not any(scenario.agent and not scenario.agent.rehearsal for scenario in run.scenarios):
             yield "To go live, name a profile of tdab.yaml that has a real model: behave features/ -D agent=PROFILE"
     if run.stopped:
         folder = report.removesuffix("/report/index.html") if report else run.id
-        yield f"Stopped early: {run.stopped}." + (f" To finish it: tdab resume {folder}" if run.kind == "run" else "")
+        left = wording.untried(sum(untried(scenario, run) for scenario in run.scenarios))
+        yield f"Stopped early: {run.stopped}.{left}" + (
+            f" To finish it: tdab resume {folder}" if run.kind == "run" else ""
+        )
     if report:
         yield f"Report: {report}"

@@ -10,6 +10,7 @@ from tdab_behave.scoring.bisection import Search
 from tdab_behave.scoring.differences import Change
 from tdab_behave.scoring.figures import Figures
 from tdab_behave.scoring.gates import Gate
+from tdab_behave.scoring.verdicts import Result
 from tdab_behave.transcripts.events import Usage
 
 REHEARSAL = (
@@ -47,11 +48,35 @@ def listed(names: list[str]) -> str:
     return ", ".join(shown) + (f" and {len(names) - 1:,} more" if shown != names else "")
 
 
-def how_often(figures: Figures, noun: str = "trial") -> str:
-    """Of a criterion that was missed."""
-    counts = {"unmet": figures.failures, "undecided": figures.doubts}
-    missed = " and ".join(f"{outcome} in {count:,}" for outcome, count in counts.items() if count)
-    return f"{missed} of {counted(figures.trials, noun)}"
+def mishap(trial: TrialRecord) -> str:
+    """What kind of thing a trial's own reason is."""
+    if trial.crashed:
+        return "The agent crashed"
+    if trial.fault:
+        return "A fault of the service or the set-up"
+    return "The trial failed" if trial.verdict == "failed" else "The trial was not decided"
+
+
+def bearing(trial: TrialRecord) -> str:
+    """How an error bears on the pass rate."""
+    if trial.abandoned or trial.verdict != "error":
+        return ""
+    return "left out of the pass rate" if trial.result is Result.FAULT else "counted as not passed"
+
+
+def numbered(trials: list[TrialRecord]) -> str:
+    return named(trials[0]).lower() + (f" and {len(trials) - 1:,} more" if trials[1:] else "")
+
+
+def errors(figures: Figures) -> str:
+    """To follow a count of passes."""
+    counts = {"undecided": figures.doubts, "more lost to faults": figures.faults}
+    return "".join(f", {count:,} {kind}" for kind, count in counts.items() if count)
+
+
+def untried(count: int) -> str:
+    """To follow the cause of a stop."""
+    return f" {counted(count, 'scenario has', 'scenarios have')} no finished trial." if count else ""
 
 
 def arm(name: str) -> str:

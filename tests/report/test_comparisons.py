@@ -64,6 +64,10 @@ def test_an_ablation_says_what_each_section_is_worth(tab, parrot):
     expect(rows.first).to_contain_text(re.compile("Manners.*earns its tokens", re.DOTALL))
     expect(rows.last).to_contain_text(MARKUP[:40])
     assert "| ✓ earns its tokens | Manners" in summary
+    assert "| whole file |" in summary
+    expect(tab.locator(".scenario > summary .mark")).to_have_count(0)
+    tab.get_by_role("searchbox").fill("whole file")
+    expect(tab.locator(".scenario:visible")).to_have_count(1)
 
 
 def test_a_bisection_marks_the_commit(tab, parrot):

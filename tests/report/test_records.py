@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from reports import Document, broken_links, read
 
-from tdab_behave.evidence.dossier import Dossier
+from tdab_behave.evidence.dossier import Dossier, Performance
 from tdab_behave.evidence.timeline import Cause, Moment, Timeline
 from tdab_behave.records.findings import CommitFinding
 from tdab_behave.records.folder import RunFolder
 from tdab_behave.records.redaction import Redactor
-from tdab_behave.records.results import CriterionRecord, RunRecord, ScenarioRecord, TrialRecord
-from tdab_behave.report import diffs, markdown, wording
+from tdab_behave.records.results import AgentRecord, CriterionRecord, RunRecord, ScenarioRecord, TrialRecord
+from tdab_behave.report import diffs, markdown, terminal, wording
 from tdab_behave.report.contrast import commit_rows
 from tdab_behave.report.outline import Outline
 from tdab_behave.report.plain import plain
@@ -68,6 +68,58 @@ def test_a_fault_stays_out_of_a_criterions_rate_and_a_sentence_stated_twice_is_t
     assert (first.figures.passes, first.figures.trials, first.misses) == (2, 2, [])
     assert [each.number for each, _ in second.misses] == [2, 3]
     assert second.example[0].number == 3
+
+
+def step(text, role, status):
+    return Performance(text, role, pid=1, launched=0.0, started=0.0, ended=1.0, status=status)
+
+
+def texts_of(folder, run):
+    """The overview, the Markdown summary and the terminal's."""
+    index = write_report(folder, run, None)
+    return read(index).text, (folder.path / "summary.md").read_text(), terminal.summary(run, None, colour=False)
+
+
+def test_a_crash_is_said_to_count_and_a_fault_to_stay_out(folder):
+    broke = {"agent": AgentRecord("command"), "steps": [step("it is asked", "actor", "broke")]}
+    trials = [
+        trial(1, "failed", criterion("unmet", weight=1), steps=[step("the scorecard reaches 60%:", "critic", "unmet")]),
+        trial(2, "error", fault=True, reason="exited with 1", **broke),
+        trial(3, "error", fault=True, reason="no database"),
+    ]
+    retried = trial(2, "error", fault=True, reason="exited with 1", abandoned="retried", **broke)
+    for text in texts_of(folder, run_of(scenario("failed", *trials, abandoned=[retried]))):
+        said = (
+            "unmet in 1 of 1 trial that reached it",
+            "counted as not passed",
+            "exited with 1",
+            "left out",
+            "no data",
+        )
+        places = [text.index(each) for each in said]
+        assert places == sorted(places)
+    for page, words in {
+        "index": "0 of 2 trials passed, 1 undecided, 1 more lost to faults",
+        "trial-1": "its score is too low for “the scorecard reaches 60%”",
+        "trial-2": "The agent crashed (counted as not passed): exited with 1",
+        "trial-3": "the set-up (left out of the pass rate): no database",
+        "abandoned-1": "The agent crashed: exited with 1",
+    }.items():
+        assert words in read(folder.path / f"report/scenarios/s/{page}.html").text
+
+
+def test_scenarios_that_a_stop_left_untried_are_counted_and_do_not_bury_a_failure(folder):
+    untried = scenario("inconclusive", name="Later", reason="No trial ended before it was stopped: the budget.")
+    run = run_of(scenario("failed", trial(1, "failed", criterion("unmet"))), untried, untried, stopped="the budget")
+    for text in texts_of(folder, run):
+        assert "the budget. 2 scenarios have no finished trial." in text
+        assert "Later" not in text.partition("Features")[0].partition("<details>")[0]
+
+
+def test_a_repeated_cause_names_the_scenario_that_gives_it():
+    causes = {"One": "no key", "Two": "no disk", "Three": "no key"}
+    run = run_of(*(scenario("error", trial(1, "error", reason=cause), name=name) for name, cause in causes.items()))
+    assert 'trial 1: the same cause as in "One", above' in terminal.summary(run, None, colour=False)
 
 
 def test_the_criterion_that_cost_the_pass_comes_before_one_that_is_missed_more_often():

@@ -23,7 +23,7 @@ def test_the_overview_gives_failures_first_and_then_the_features_as_a_manual(sho
         "Rehearsal: 4 of 5 scenarios.",
         "What went wrong",
         "required · unmet in 1 of 2 trials wrote src/conversion.py at action 1",
-        "The agent broke down",
+        "The agent crashed in 1 of 1 trial · counted as not passed",
         "no licence",
         "Missed, in scenarios that passed",
         'the agent said "Thanks" weight 1 · unmet in 1 of 1 trial',

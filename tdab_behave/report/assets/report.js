@@ -43,7 +43,7 @@ function offerSearch(search) {
   };
   const filter = () => {
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const verdict = byId("verdict").value;
+    const verdict = byId("verdict")?.value;
     const tag = byId("tag")?.value;
     for (const scenario of scenarios) {
       scenario.hidden = !(
