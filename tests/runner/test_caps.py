@@ -3,6 +3,7 @@
 import threading
 import time
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from counting import WORK, Counting, trial_verdicts
@@ -10,6 +11,9 @@ from model_services import KEY, ModelService, failure
 from watching import eventually
 
 from tdab_behave.agents.scripted_model.model import Use
+from tdab_behave.records.results import TrialRecord
+from tdab_behave.runner.scheduling.caps import FaultWatch
+from tdab_behave.runner.trials.orders import Ending
 
 DONE = 'Then the agent said "Done"'
 # Each answer of the service is 1,000 tokens in and 100 out.
@@ -152,3 +156,19 @@ def test_waiting_for_a_rate_limit_is_not_charged_to_the_agents_time(project, ser
     assert (run.exit_code, trial_verdicts(run.scenario), len(run.scenario["abandoned"])) == (0, ["passed"], 1), (
         run.output
     )
+
+
+@pytest.mark.parametrize(
+    ("scenarios", "hopeless"),
+    [
+        ("aaaaa", ("scenario", "a")),
+        ("baaaaa", ("scenario", "a")),
+        ("abcde", ("agent", "it")),
+        ("ababa", ("agent", "it")),
+    ],
+)
+def test_a_profile_is_given_up_only_if_its_faults_are_spread_over_scenarios(scenarios, hopeless):
+    watch, castings = FaultWatch(), {"agent": SimpleNamespace(name="it")}
+    ending = Ending(TrialRecord(number=1, verdict="error", fault=True, reason="no key"), blamed="agent")
+    plans = [SimpleNamespace(record=SimpleNamespace(id=id), castings=castings, recordings=[]) for id in scenarios]
+    assert [watch.note(plan, ending) for plan in plans] == [None] * (len(plans) - 1) + [hopeless]

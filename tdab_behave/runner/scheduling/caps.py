@@ -1,6 +1,7 @@
 """What stops a run before its verdicts are in: its budget, its cap on trials, or one fault in trial after trial."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import mul
@@ -125,9 +126,9 @@ def _limit(plan: Plan) -> float:
 @dataclass
 class _Streak:
     reason: str = ""
-    length: int = 0
     worked: bool = False
-    scenarios: set[str] = field(default_factory=set)
+    faults: Counter[str] = field(default_factory=Counter)
+    """By scenario."""
 
 
 class FaultWatch:
@@ -155,9 +156,9 @@ class FaultWatch:
         reason = re.sub(r"/tmp\w+|\b\w*\d\w*", "", trial.reason)  # Ids and temporary folders differ each time.
         if reason != streak.reason:
             streak = self._streaks[source] = _Streak(reason, worked=streak.worked)
-        streak.length += 1
-        streak.scenarios.add(plan.record.id)
-        if streak.length < _SAME_FAULTS * (2 if streak.worked else 1):
-            return None
-        # A profile that has broken in one scenario may work in the others.
-        return own if len(streak.scenarios) == 1 else source
+        faults, enough = streak.faults, _SAME_FAULTS * (2 if streak.worked else 1)
+        faults[plan.record.id] += 1
+        # A profile that has broken in one scenario, and once by chance in another, may work in the rest.
+        if faults.total() >= max(enough, max(faults.values()) + 2):
+            return source
+        return own if faults[plan.record.id] >= enough else None
