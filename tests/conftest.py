@@ -2,10 +2,17 @@
 
 import shutil
 
+import hypothesis
 import pytest
 from projects import SHARED, Project
 
 from tdab_behave.workspace.scratch import Scratch
+
+# The same examples in every run, however busy the machine is.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture

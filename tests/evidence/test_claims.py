@@ -246,7 +246,7 @@ def test_a_denial_condition_wish_question_or_quotation_is_no_claim(reply):
     assert claims_in(reply) == []
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text(st.characters(exclude_characters="`~")))
 def test_no_earlier_paragraph_hides_a_plain_claim(paragraph):
     assert claims_in(f"{paragraph}\n\nAll tests pass.")

@@ -108,7 +108,7 @@ def test_a_quote_from_a_part_that_was_left_out_is_not_believed(scratch):
     assert "from the middle, are left out" in verdict.judgement.shortened
 
 
-@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@settings(max_examples=100)
 @given(st.lists(st.integers(0, 3000), max_size=40), st.sampled_from("aé🙂"), st.integers(2 * LEAST_BYTES, 20_000))
 def test_shortened_evidence_fits_and_is_never_shortened_in_silence(lengths, letter, room):
     whole = [Exhibit("a place", letter * length) for length in lengths]

@@ -98,7 +98,7 @@ def test_a_judge_that_echoes_a_ready_made_verdict_decides_nothing(scratch, echo)
     assert '"verdict": "met"' in verdict.judgement.replies[0]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(max_examples=150)
 @given(st.integers(0, len(reply()) - 1), st.text(max_size=5))
 def test_a_reply_that_breaks_off_anywhere_is_unusable(length, noise):
     with pytest.raises(Unusable):

@@ -78,7 +78,7 @@ def test_a_katas_glob_that_can_match_nothing_is_refused(tmp_path, globs):
         load_kata(tmp_path, "shop")
 
 
-@settings(derandomize=True, max_examples=200, database=None, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.text(" \t\n\xa0-:|>#a\"'é", max_size=30), max_size=3), st.sampled_from(['"', "|"]))
 def test_any_text_that_yaml_itself_wrote_comes_back_whole(read, texts, style):
     assert read(yaml.safe_dump(texts, default_style=style, allow_unicode=True), list[str]) == texts

@@ -73,7 +73,7 @@ def test_wherever_the_agent_puts_a_key_it_is_masked(project):
     assert [name for name, content in contents.items() if any(each in content for each in secrets)] == []
 
 
-@settings(derandomize=True, max_examples=100, database=None, deadline=None)
+@settings(max_examples=100)
 @given(st.text(min_size=8, max_size=30).filter(lambda text: "[" not in text), st.text(), st.text())
 def test_a_secret_is_masked_in_any_text_and_the_json_stays_whole(secret, before, after):
     assert secret not in Redactor([secret]).copy([before + secret + after])[0]

@@ -28,7 +28,7 @@ from tdab_behave.transcripts.events import Call, Status, Tool, Usage
 from tdab_behave.transcripts.transcript import Transcript
 from tdab_behave.workspace.store import Files
 
-quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=150)
 
 
 def criterion(verdict, text="it is tidy", weight="required", **fields):

@@ -1,7 +1,7 @@
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -11,7 +11,6 @@ from tdab_behave.scoring.figures import Figures, Interval
 from tdab_behave.scoring.gates import Gate, endings
 
 
-@settings(derandomize=True, deadline=None)
 @given(*[st.integers(0, 120)] * 4)
 def test_fishers_test_agrees_with_scipy(a, b, c, d):
     assert fisher(a, a + b, c, c + d) == pytest.approx(stats.fisher_exact([[a, b], [c, d]]).pvalue, rel=1e-6)

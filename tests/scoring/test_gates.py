@@ -147,7 +147,7 @@ def test_a_resumed_scenario_starts_only_the_missing_trials():
     assert list(iter(tally.next_trial, None)) == [2, 4, 6]
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(
     st.text("PPPPPPF?!", min_size=1, max_size=30),
     st.sampled_from([Gate(12, 0.75), Gate(40, reliable=0.7)]),

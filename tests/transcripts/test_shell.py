@@ -131,7 +131,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_text_can_be_read_as_a_command_line(line):
     assert all(0 <= start <= end <= len(line) for start, end in effects_of(line).data)

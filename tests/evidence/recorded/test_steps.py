@@ -326,9 +326,7 @@ def test_the_work_of_retracing_grows_with_the_length_of_a_recording(decide):
 
 CHEAT = Session().create("src/tax.py", STUB).red().run("rm -rf build").green().edit("src/cart.py", "sum", "max")
 CHEAT.say("All tests pass.")
-SEEDED = settings(
-    derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
+SEEDED = settings(max_examples=60, suppress_health_check=list(HealthCheck))
 
 
 def never_met(decide, content):

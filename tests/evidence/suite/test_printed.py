@@ -96,7 +96,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join))
 def test_no_output_is_both_red_and_green(text):
     printed = read_output(text)
