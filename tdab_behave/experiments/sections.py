@@ -28,7 +28,7 @@ class Section:
 
     @property
     def arm(self) -> str:
-        return f"without line {self.first}: {self.heading}"
+        return f"without {self.heading} (line {self.first})"
 
 
 def sections_of(file: Path, level: int | None = None) -> list[Section]:
