@@ -25,7 +25,7 @@ def project(tmp_path):
 @pytest.fixture
 def scratch(tmp_path):
     (tmp_path / "shop").mkdir(exist_ok=True)
-    made = Scratch(tmp_path / "shop")
+    made = Scratch(tmp_path / "shop").create()
     yield made
     made.remove()
 

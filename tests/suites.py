@@ -32,7 +32,7 @@ needs_node = pytest.mark.skipif(not (shutil.which("node") and TOOLS.is_dir()), r
 class Studio:
     def __init__(self, project, confine=True):
         self.project = project
-        self.scratch = Scratch(project, confine=confine)
+        self.scratch = Scratch(project, confine=confine).create()
         self.scratch.provide_python()
         # Node looks for packages in the folders above a workspace, so each kata need not install its own.
         if TOOLS.is_dir():

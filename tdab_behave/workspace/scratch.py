@@ -23,27 +23,32 @@ class Scratch:
     """
 
     def __init__(self, project: Path, *, confine: bool = True, secret: Sequence[Path] = ()) -> None:
-        """`secret` names folders outside the project that an agent must not read, such as a run folder."""
+        """`secret` names folders outside the project that an agent must not read. `create` makes the folders."""
         base = Path(tempfile.gettempdir()).resolve()
         if not is_neutral(str(base)) or base.is_relative_to(project):
             base = Path("/tmp").resolve()
         self.project = project
-        self.private = Path(tempfile.mkdtemp(dir=base))
-        self.public = Path(tempfile.mkdtemp(dir=base))
+        self.private, self.public = (base / f"tmp{os.urandom(6).hex()}" for _ in range(2))
         self.shared = self.public / "opt"
         """Read-only to agents: the neutral Python, and what katas' set-up made."""
-        for folder in (self.private / "objects", self.private / "once", self.shared):
-            folder.mkdir()
         self.store = Store(self.private / "objects")
         self.python = self.shared / "python"
         self.environment = neutral_environment(self.python, project)
         program = bubblewrap() if confine else None
         self.confinement = Confinement(program, self.private / "rules") if program else None
         self._captured: dict[Path, Tree] = {}
+        self._secret = secret
+
+    def create(self) -> "Scratch":
+        for folder in (self.private, self.public):
+            folder.mkdir(mode=0o700)
+        for folder in (self.store.folder, self.private / "once", self.shared):
+            folder.mkdir()
         if self.confinement:
             self.confinement.decree(Reach.READABLE, [self.shared])
-            self.hide(base, Path("/tmp"), project, *filter(os.path.exists, secrecy.of_the_user()))
-            self.keep_secret(self.private, self.public, *secrecy.of_the_test(project), *secret)
+            self.hide(self.public.parent, Path("/tmp"), self.project, *filter(os.path.exists, secrecy.of_the_user()))
+            self.keep_secret(self.private, self.public, *secrecy.of_the_test(self.project), *self._secret)
+        return self
 
     def hide(self, *places: Path) -> None:
         """Put these out of a confined program's view, unless its profile opens them."""

@@ -10,7 +10,7 @@ from tdab_behave.workspace.scratch import Scratch
 @pytest.fixture
 def later(scratch):
     """The scratch of a later run of the same project."""
-    made = Scratch(scratch.project)
+    made = Scratch(scratch.project).create()
     yield made
     made.remove()
 

@@ -41,6 +41,15 @@ def test_runs_are_listed_newest_first_also_where_a_second_ends(tmp_path):
     assert [each.path for each in RunFolder.all_in(tmp_path)] == made[::-1]
 
 
+def test_a_runner_that_is_killed_as_its_temporary_folders_appear_leaves_none(working):
+    runner = working.start()
+    while runner.poll() is None and not any(working.temporary.glob("tmp*/")):
+        pass
+    runner.kill()
+    runner.communicate()
+    assert nothing_is_left(working)
+
+
 def test_a_run_folder_that_cannot_be_made_is_refused(working):
     working.write(".tdab", "a file")
     run = working.behave()
