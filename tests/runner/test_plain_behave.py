@@ -90,8 +90,9 @@ HOOKS = """
             print(text, file=log)
 
     def serve():
-        ready = multiprocessing.Event()
-        server = multiprocessing.Process(target=lambda: (ready.set(), [time.sleep(0.05) for _ in range(400)]))
+        forking = multiprocessing.get_context("fork")
+        ready = forking.Event()
+        server = forking.Process(target=lambda: (ready.set(), [time.sleep(0.05) for _ in range(400)]))
         server.start(), ready.wait(), server.terminate(), server.join()
         return server.exitcode
 
